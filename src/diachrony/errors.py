@@ -1,0 +1,18 @@
+"""The one exception that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DiachronyError(Exception):
+    """Bad input or an impossible request. The message gives the value, the rule and the fix."""
+
+
+class TooLittleData(DiachronyError):
+    """The request is sound, but these documents cannot support it."""
+
+
+def did_you_mean(value: str, known: Iterable[str]) -> str:
+    """A sentence, with a space before it, that names near spellings of `value`. Empty if there are none."""
+    near = get_close_matches(value, list(known), n=5, cutoff=0.7)
+    return f" Near spellings: {', '.join(near)}." if near else ""
