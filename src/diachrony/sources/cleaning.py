@@ -1,0 +1,185 @@
+"""Repair what printing, OCR and conversion did to a text, and count the repairs.
+
+Every rule errs on the side of leaving text alone. Each begins with a quick test, since most texts need few of them.
+"""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from html.entities import html5
+from pathlib import Path
+
+from diachrony.errors import DiachronyError
+from diachrony.sources import latex
+from diachrony.sources.hyphens import BROKEN_WORD, Mender
+from diachrony.sources.tables import read_table
+
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+_LIGATURE = re.compile("[ﬀ-ﬆ]")
+_LONG_S = re.compile("[ſẜẝ]")
+_LINE_END = re.compile("\r\n?|[\x85\u2028\u2029]")
+_CONTROLS = [chr(code) for code in [*range(9), 11, 12, *range(14, 32), 127]]
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
+_JOINER = re.compile("[\u200c\u200d](?<=[ -\u024f].)")  # Persian, Indic scripts and emoji need theirs.
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
+_SOFT_HYPHEN = re.compile("\xad(?:[ \t]*\n[ \t]*(?=\\w))?")
+_UNCOMPOSED = re.compile("[^\x00-\x7f]+")
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_SPACED_ENTITY = re.compile(r"\\(#\d{2,5}|amp|lt|gt|quot|apos) ?;")
+_CITATION = re.compile(r"\[(?<![^\s\w.,;:)\]\"'”’]\[) ?[1-9]\d{0,2}(?: ?[-–,;] ?[1-9]\d{0,2}){0,30} ?\]")
+_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
+_PART = re.compile(r"[^\W\d_]+")
+_SPELLING_HEADERS = {"from", "old", "variant", "original", "spelling", "word", "form", "variante", "alt", "orig"}
+
+
+@dataclass
+class Cleaned:
+    """A cleaned text, the offsets at which its pages start, and the number of repairs of each kind."""
+
+    text: str
+    page_offsets: list[int]
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def holds(self, characters: Sequence[str]) -> bool:
+        return any(character in self.text for character in characters)
+
+    def replace(self, pattern: re.Pattern[str], repair: Callable[[re.Match[str]], str], label: str | None) -> None:
+        """Replace matches, count those that changed, and move the page offsets along."""
+        starts: list[int] = []
+        edits: list[tuple[int, int]] = []
+        shift = 0
+
+        def record(match: re.Match[str]) -> str:
+            nonlocal shift
+            new = repair(match)
+            if new != match[0]:
+                shift += len(new) - len(match[0])
+                starts.append(match.start())
+                edits.append((match.end(), shift))
+            return new
+
+        def moved(offset: int) -> int:
+            before = bisect_left(starts, offset)
+            end, shift = edits[before - 1] if before else (0, 0)
+            return max(offset, end) + shift
+
+        self.text = pattern.sub(record, self.text)
+        if edits:
+            self.page_offsets = list(map(moved, self.page_offsets))
+            if label:
+                self.counts[label] += len(edits)
+
+
+def clean(text: str, page_offsets: Sequence[int] = (), spelling: Mapping[str, str] = {}) -> Cleaned:
+    """Clean a text. `spelling` maps lower-case variants to their standard forms, as `read_spelling` gives them."""
+    cleaned = Cleaned(text, list(page_offsets))
+    if "&" in text:
+        cleaned.replace(_ENTITY, _entity, "entities")
+    if "\\" in text:
+        cleaned.replace(_SPACED_ENTITY, _entity, "entities")
+    _repair_characters(cleaned)
+    if cleaned.holds("\\$"):
+        cleaned.replace(latex.FORMULA, lambda match: _gap(match) if latex.is_formula(match) else match[0], "formulas")
+    if "\\" in cleaned.text:
+        cleaned.replace(latex.REFERENCE, _gap, "citation marks")
+        cleaned.replace(latex.COMMAND, latex.plain, "LaTeX commands")
+    if "[" in cleaned.text:
+        cleaned.replace(_CITATION, _gap, "citation marks")
+    if cleaned.holds("-¬‐⸗") and BROKEN_WORD.search(cleaned.text):
+        cleaned.replace(BROKEN_WORD, Mender(cleaned.text), "words hyphenated across lines")
+    if spelling:
+        _respell(cleaned, spelling)
+    return cleaned
+
+
+def _repair_characters(cleaned: Cleaned) -> None:
+    is_ascii = cleaned.text.isascii()
+    if cleaned.holds("\r\x85\u2028\u2029"):
+        cleaned.replace(_LINE_END, lambda match: {"\u2029": "\n\n", "\x85": " "}.get(match[0], "\n"), None)
+    if not is_ascii or cleaned.holds(_CONTROLS):
+        cleaned.replace(_CONTROL, _control, "control and zero-width characters")
+    if is_ascii:
+        return
+    for characters, pattern, repair, label in _CHARACTER_RULES:
+        if cleaned.holds(characters):
+            cleaned.replace(pattern, repair, label)
+    if not unicodedata.is_normalized("NFC", cleaned.text):
+        cleaned.replace(_ACCENTED, lambda match: unicodedata.normalize("NFC", match[0]), "composed accents")
+
+
+_ACCENTED = re.compile(f"[\x00-\x7f]?{_UNCOMPOSED.pattern}")
+_CHARACTER_RULES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str], str | None]] = [
+    ("\u200c\u200d", _JOINER, lambda match: "", "control and zero-width characters"),
+    ("\xa0\u202f\u205f" + "".join(map(chr, range(0x2000, 0x200B))), _ODD_SPACE, lambda match: " ", None),
+    ("\xad", _SOFT_HYPHEN, lambda match: "", "soft hyphens"),
+    ("".join(_LIGATURES), _LIGATURE, lambda match: _LIGATURES[match[0]], "ligatures"),
+    ("ſẜẝ", _LONG_S, lambda match: "s", "long s characters"),
+]
+
+
+def _control(match: re.Match[str]) -> str:
+    if match[0] in "\x0b\x0c":
+        return "\n"
+    return " " if match[0] < "\xa0" else ""
+
+
+def _entity(match: re.Match[str]) -> str:
+    """`&c;` and `AT&T;` name no character, and stay."""
+    name = match[1]
+    if name.startswith("#"):
+        return html.unescape(f"&{name};") or " "
+    return html5.get(f"{name};") or ("&" + name + ";")
+
+
+def _gap(match: re.Match[str]) -> str:
+    """What stands in for something removed: a space if words would otherwise touch."""
+    before = match.string[match.start() - 1 : match.start()]
+    after = match.string[match.end() : match.end() + 1]
+    return " " if before.strip() and after.strip() and after not in ".,;:)" else ""
+
+
+def _respell(cleaned: Cleaned, spelling: Mapping[str, str]) -> None:
+    def standard(match: re.Match[str]) -> str:
+        word = match[0]
+        new = spelling.get(word.lower())
+        if new is None:
+            return word if word.isalpha() else _PART.sub(standard, word)
+        if word.isupper() and len(word) > 1:
+            return new.upper()
+        return new[:1].upper() + new[1:] if word[0].isupper() else new
+
+    chunks = set(cleaned.text.lower().split())
+    words = set(_WORD.findall(" ".join(chunks)))
+    present = [word for word in words if word in spelling or (not word.isalpha() and _PART.sub(standard, word) != word)]
+    if present:
+        cleaned.replace(_whole_words(present), standard, "spelling variants")
+
+
+def _whole_words(words: list[str]) -> re.Pattern[str]:
+    """A search for a few words is quicker than a look at every word."""
+    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) if len(words) < 30 else _WORD.pattern
+    return re.compile(rf"\b(?:{choices})\b", re.IGNORECASE)
+
+
+def read_spelling(path: str | Path) -> dict[str, str]:
+    """A table of two columns, variant and standard form, with or without a header."""
+    table = read_table(path)
+    table = table.select(column.name for column in table if column.count() or not column.name.startswith("column "))
+    if table.width != 2:
+        raise DiachronyError(f"{path} has {table.width} columns, but needs two: a variant, and its standard form.")
+    has_header = any(word in _SPELLING_HEADERS for word in _PART.findall(table.columns[0].lower()))
+    spelling: dict[str, str] = {}
+    for written, standard in table.rows() if has_header else [tuple(table.columns), *table.rows()]:
+        variant = clean(written or "").text.lower()
+        if not standard or not _WORD.fullmatch(variant):
+            raise DiachronyError(f"{path}: the row {written!r}, {standard!r} needs one word and its standard form.")
+        standard = standard.lower() if (written or "")[0].isupper() else standard
+        if spelling.setdefault(variant, standard) != standard:
+            raise DiachronyError(
+                f"{path} turns {variant!r} into both {spelling[variant]!r} and {standard!r}. Keep one."
+            )
+    return spelling

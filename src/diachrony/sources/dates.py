@@ -1,0 +1,229 @@
+"""Dates as historians, catalogues and spreadsheets write them."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
+
+from diachrony.errors import DiachronyError
+from diachrony.sources.options import DateOrder, NeedsOption
+from diachrony.sources.records import Date, Precision
+
+_Parts = tuple[int, int, int]
+"""Year, month and day, with 0 for what is not given."""
+
+_MONTH_NAMES = [
+    "january januar janner janvier januarius januarii januario januarij",
+    "february februar feber fevrier februarius februarii februario februarij",
+    "march marz maerz mrz mars martius martii martio martij",
+    "april avril aprilis aprili",
+    "may mai maius maii maio maij maji",
+    "june juni juin junius junii junio junij juny",
+    "july juli juillet julius julii julio julij",
+    "august aout augustus augusti augusto",
+    "september septembre septembris septembri",
+    "october oktober octobre octobris octobri",
+    "november novembre novembris novembri",
+    "december dezember decembre decembris decembri",
+]
+_MONTHS = {
+    spelling[:length]: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name.replace("j", "i"))
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
+_FILLERS = re.compile(
+    r"\b(?:c|ca|circa|about|around|approx|um|vers|anno|an|a\.? ?d|ce|[on]\.? ?s|the|of|in|on|den|der|am|im|le|en|die"
+    r"|early|mid|late|spring|summer|autumn|fall|winter|fruhjahr|fruhling|sommer|herbst|printemps|ete|automne|hiver"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|(?:mon|diens|donners|frei|sams|sonn)tag"
+    r"|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)(?![a-z])\.?"
+    r"|(?<=\d)(?:st|nd|rd|th|d|er|ten|'?s)\b|[\[\]()?~*'\"]"
+)
+_TIME = re.compile(
+    r"(?:t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)?(?:[+-][\d:]+)?"
+)
+_NUMBER = re.compile(r"(\d{1,8}|\d[, ]\d{3}|\d\.\d{3}(?<!000))(?:[.,]0+)?|(\d{5})[.,]\d+")
+_YEAR_FIRST = re.compile(r"(\d{3,4})[-/. ]+(\d\d?)[-/. ]+(\d\d?)(?: ?(?:/|–|-|to) ?\d{4}-\d\d-\d\d)?")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{1,4})")
+_MONTH_YEAR = re.compile(r"(\d\d?)[-/. ]+(\d{4})")
+_YEAR_AND_MORE = re.compile(r"(\d{3,4}) ?([-–/.]|to|bis|or) ?(\d{1,4})")
+_ROMAN = re.compile(r"m{1,2}(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4})")
+_ROMAN_VALUES = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1}
+_ROMAN_MONTH = re.compile(r"(\d\d?)[-/. ]+(i[xv]|v?i{1,3}|v|xi{0,2})[-/. ]+(\d{3,4})")
+_IN_NAME = re.compile(r"(?<!\d)((?:1\d|20)\d\d)(?:([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)|-(0[1-9]|1[0-2]))?(?!\d)")
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_SPREADSHEET_DAYS = range(10_000, 73_051)  # 1927 to 2099. Smaller numbers are years.
+
+
+def parse_date(value: object, order: DateOrder | None = None) -> Date:
+    """The date that `value` names. `order` settles `3/4/1791`; without it such a date is an error.
+
+    A range gives its beginning. `1905-06` is June, as in ISO 8601, while `1905/06` and `1905–06` are ranges.
+    """
+    return _parse(str(value).strip(), order)
+
+
+@lru_cache(maxsize=65_536)
+def _parse(written: str, order: DateOrder | None) -> Date:
+    parts = _parts(_simplify(written), written, order) if len(written) < 100 else None
+    if parts is None or (parts[2] and not parts[1]):
+        raise DiachronyError(f"{written[:60]!r} is not a date. Write it like 1791, March 1791 or 1791-03-04.")
+    year, month, day = parts
+    precision: Precision = "day" if day else "month" if month else "year"
+    try:
+        return Date(datetime.date(year, month or 1, day or 1), precision, written)
+    except ValueError:
+        reading = f" when read as {order}" if order and _YEAR_LAST.fullmatch(_simplify(written)) else ""
+        raise DiachronyError(f"{written!r} is not a date in the calendar of the years 1 to 9999{reading}.") from None
+
+
+def _simplify(written: str) -> str:
+    text = written.lower()
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        text = re.sub("[‐−]", "-", text).replace("—", "–").replace("’", "'")
+    return " ".join(_FILLERS.sub("", _TIME.sub("", text)).split()).strip(" .,")
+
+
+def _parts(text: str, written: str, order: DateOrder | None) -> _Parts | None:
+    if match := _NUMBER.fullmatch(text):
+        return _from_number(re.sub(r"\D", "", match[1] or match[2]))
+    if match := _YEAR_FIRST.fullmatch(text):
+        return int(match[1]), int(match[2]), int(match[3])
+    if match := _YEAR_LAST.fullmatch(text):
+        return _year_last(match, written, order)
+    if match := _MONTH_YEAR.fullmatch(text):
+        return int(match[2]), int(match[1]), 0
+    if match := _YEAR_AND_MORE.fullmatch(text):
+        readings = _readings(match)
+        return (int(match[1]), int(match[3]) if readings[0] == "month" else 0, 0) if readings else None
+    if match := _ROMAN_MONTH.fullmatch(text):
+        return int(match[3]), _roman(match[2]), int(match[1])
+    if len(numeral := re.sub("[. ]", "", text)) > 1 and _ROMAN.fullmatch(numeral):
+        return _roman(numeral), 0, 0
+    return _with_month_name(text)
+
+
+def _from_number(digits: str) -> _Parts | None:
+    if len(digits) <= 4:
+        return int(digits), 0, 0
+    if len(digits) == 8:
+        return int(digits[:4]), int(digits[4:6]), int(digits[6:])
+    if int(digits) in _SPREADSHEET_DAYS:
+        day = _SPREADSHEET_EPOCH + datetime.timedelta(int(digits))
+        return day.year, day.month, day.day
+    return None
+
+
+def _roman(numeral: str) -> int:
+    values = [_ROMAN_VALUES[letter] for letter in numeral]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+
+
+def _evident_order(match: re.Match[str]) -> DateOrder | None:
+    first, second = int(match[1]), int(match[2])
+    return "dmy" if first > 12 >= second else "mdy" if second > 12 >= first else None
+
+
+def _year_last(match: re.Match[str], written: str, order: DateOrder | None) -> _Parts:
+    first, second, year = map(int, match.groups())
+    if len(match[3]) < 3:
+        raise DiachronyError(f"{written!r} does not say its century. Write the year in full.")
+    order = order or _evident_order(match)
+    if order is None and first != second and first <= 12:
+        raise NeedsOption(
+            f"{written!r} could have its day or its month first. Write it as year-month-day, "
+            "or say which with --date-order dmy or --date-order mdy."
+        )
+    return (year, first, second) if order == "mdy" else (year, second, first)
+
+
+def _readings(match: re.Match[str]) -> list[str]:
+    """What `1790-03`, `1790-91` or `1905-06` can be, the likelier first."""
+    year, mark, end = int(match[1]), match[2], match[3]
+    span = (int(end) - year) % 10 ** len(end) if len(end) < len(match[1]) else int(end) - year
+    month = len(end) <= 2 and 1 <= int(end) <= 12 and mark in "-/."
+    if not month:
+        return ["range"] if mark != "." and span >= 0 and (len(end) > 2 or span <= 50) else []
+    if mark == "." or (len(end) == 2 and span != 1) or (len(end) == 1 and int(end) <= year % 10 and span != 1):
+        return ["month"]
+    return ["month", "range"] if mark == "-" and len(end) == 2 else ["range", "month"]
+
+
+def _with_month_name(text: str) -> _Parts | None:
+    months = [_MONTHS.get(word, 0) for word in re.findall(r"[^\W\d]+", text) if word not in ("to", "and", "bis")]
+    dual = re.search(r"(\d{4})/\d{1,4}\b", text)
+    numbers = re.findall(r"\d+", re.sub(r"(?<=\d{4})[-–/]\d{1,4}$", "", text) if text[:4].strip("0123456789") else text)
+    years = [int(number) for number in numbers if len(number) > 2]
+    days = [int(number) for number in numbers if len(number) <= 2]
+    if not months or not all(months) or not 1 <= len(years) <= 2 or len(days) > 2 or years[0] > 9999:
+        return None
+    if len(days) == 2 and not re.search(r"[-–/]|to|and|bis", text):
+        return None
+    old_style = dual is not None and len(months) == 1 and months[0] <= 3 and years[0] < 1753
+    turns_year = len(years) == 1 and months[-1] < months[0] and not re.search(r"\d{4}[-–/]\d", text)
+    return years[0] + old_style - turns_year, months[0], days[0] if days else 0
+
+
+class DateColumn:
+    """Parses the values of one column, whose plain values settle how its ambiguous ones are read.
+
+    `values` is called at most once, and only if a value needs it.
+    """
+
+    def __init__(self, name: str, values: Callable[[], Iterable[str]], order: DateOrder | None = None) -> None:
+        self.name = name
+        self._values = values
+        self._given_order = order
+        self._parsed: dict[str, Date] = {}
+
+    def parse(self, written: str) -> Date:
+        if written not in self._parsed:
+            self._parsed[written] = self._settle(written)
+        return self._parsed[written]
+
+    def _settle(self, written: str) -> Date:
+        text = _simplify(written[:100])
+        if (match := _YEAR_LAST.fullmatch(text)) and len(match[3]) > 2:
+            return parse_date(written, self._given_order or self._order)
+        if (match := _YEAR_AND_MORE.fullmatch(text)) and len(_readings(match)) == 2 and len(self._kinds) == 1:
+            month = int(match[3]) if "month" in self._kinds else 0
+            return Date(parse_date(written).day.replace(month=month or 1), "month" if month else "year", written)
+        if "year" in self.name and len(text) == 5 and text.isdigit():
+            raise DiachronyError(f"{written!r} is not a year.")
+        return parse_date(written)
+
+    @cached_property
+    def _simplified(self) -> list[str]:
+        return sorted({_simplify(value[:100]) for value in set(self._values())})
+
+    @cached_property
+    def _order(self) -> DateOrder | None:
+        matches = filter(None, map(_YEAR_LAST.fullmatch, self._simplified))
+        examples = {order: match[0] for match in matches if (order := _evident_order(match))}
+        if len(examples) > 1:
+            raise NeedsOption(
+                f"Column {self.name!r} has both {examples['dmy']!r}, day first, and {examples['mdy']!r}, month first. "
+                "Correct it, or say which is meant with --date-order dmy or --date-order mdy."
+            )
+        return next(iter(examples), None)
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        readings = map(_readings, filter(None, map(_YEAR_AND_MORE.fullmatch, self._simplified)))
+        return {reading[0] for reading in readings if len(reading) == 1}
+
+
+def dates_in_name(name: str) -> list[Date]:
+    """The years from 1000 to 2099 in a file or folder name, with month and day where they follow in ISO order."""
+    dates = []
+    for match in _IN_NAME.finditer(name):
+        try:
+            date = parse_date("-".join(filter(None, match.group(1, 3, 4, 5))))
+        except DiachronyError:
+            date = parse_date(match[1])
+        dates.append(Date(date.day, date.precision, match[0]))
+    return dates

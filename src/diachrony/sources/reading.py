@@ -1,0 +1,256 @@
+"""Read any mix of files, folders, archives and frames as one stream of documents."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from diachrony.errors import DiachronyError
+from diachrony.sources import columns, formats, tables
+from diachrony.sources.dates import dates_in_name
+from diachrony.sources.drafts import Draft
+from diachrony.sources.files import SourceFile, explain, list_files
+from diachrony.sources.frames import table_from_frame
+from diachrony.sources.grid import Table
+from diachrony.sources.limits import MEGABYTE
+from diachrony.sources.metadata import FileIndex, Metadata, file_column, file_id
+from diachrony.sources.options import NeedsOption, ReadOptions
+from diachrony.sources.records import Date, Document, Problem
+
+__all__ = ["ReadOptions", "read_sources", "source_files"]
+
+Run = Callable[[Callable[..., Any], Iterable[Any]], Iterator[Any]]
+_Item = SourceFile | Table | Problem
+_BATCH_FILES = 16
+_BATCH_BYTES = 4 * MEGABYTE
+_YEAR_FOLDER = re.compile(r"\d{4}")
+
+
+def read_sources(sources: Sequence[Any], options: ReadOptions, *, run: Run = map) -> Iterator[Document | Problem]:
+    """The documents in paths, globs and frames, and a `Problem` for every file or row that gave none.
+
+    `run` is an ordered, lazy map, through which batches of PDF, XML and HTML files pass. A missing path, and a
+    question about the only table or about a metadata table, raise `DiachronyError`.
+    """
+    items = _list(sources, options)
+    files = [item for item in items if isinstance(item, SourceFile) and formats.is_readable(item)]
+    metadata = _find_metadata(items, files, options)
+    described = {table.source for table in metadata}
+    items = [_unless_spare(item, metadata) for item in items if item.source not in described]
+    reader = _Reader(items, metadata, options)
+    slow = [item for item in items if isinstance(item, SourceFile) and formats.is_slow(item)]
+    batches = ((batch, options) for batch in _batches(slow))
+    parsed = chain.from_iterable(run(formats.read_batch, batches) if slow else [])
+    for item in items:
+        if isinstance(item, Problem):
+            yield item
+        elif isinstance(item, Table) or _is_table(item):
+            yield from reader.rows(item)
+        else:
+            yield from reader.texts(item, next(parsed) if formats.is_slow(item) else formats.read_file(item, options))
+    for table in metadata:
+        yield from table.problems()
+
+
+def source_files(sources: Sequence[Any], options: ReadOptions) -> list[Path]:
+    """The files on disk that `read_sources` would touch, the metadata table included."""
+    items = _list([source for source in sources if isinstance(source, str | os.PathLike)], options)
+    paths = [item.path if isinstance(item, SourceFile) else item.source for item in items]
+    if options.metadata is not None:
+        paths.append(SourceFile.at(options.metadata).path)
+    return [path for path in map(Path, dict.fromkeys(paths)) if os.path.isfile(path)]  # noqa: PTH113
+
+
+def _list(sources: Sequence[Any], options: ReadOptions) -> list[_Item]:
+    """Every frame and file, each once."""
+    items: dict[object, _Item] = {}
+    for source in sources:
+        if not isinstance(source, str | os.PathLike):
+            items[len(items)] = table_from_frame(source)
+            continue
+        found = list(list_files(os.fspath(source))) or [Problem(str(source), None, "The folder holds no files.")]
+        for item in found:
+            items.setdefault(item.source, item)
+    return list(items.values())
+
+
+def _is_table(item: _Item) -> bool:
+    return isinstance(item, Table) or (isinstance(item, SourceFile) and item.suffix in tables.OPENERS)
+
+
+def _unless_spare(item: _Item, metadata: list[Metadata]) -> _Item:
+    for table in metadata:
+        if isinstance(item, SourceFile) and (reason := table.spare_attachment(item)):
+            return Problem(item.source, None, reason)
+    return item
+
+
+def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
+    batch: list[SourceFile] = []
+    for file in files:
+        batch.append(file)
+        if len(batch) == _BATCH_FILES or sum(member.size for member in batch) >= _BATCH_BYTES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _own_columns(table: Table, options: ReadOptions) -> ReadOptions:
+    """Where a table of texts meets a metadata table, a column option is for whichever has that column."""
+    return replace(
+        options,
+        date_column=columns.named(table.columns, options.date_column),
+        id_column=columns.named(table.columns, options.id_column),
+    )
+
+
+def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOptions) -> list[Metadata]:
+    """The metadata tables that lie among the sources, and then the one that the user named, which has the last word."""
+    given = SourceFile.at(options.metadata) if options.metadata is not None else None
+    index = FileIndex([file for file in files if given is None or file.source != given.source])
+    others = [item for item in items if _is_table(item) and (given is None or item.source != given.source)]
+    found = []
+    for file in [*others, given]:
+        if not isinstance(file, SourceFile):
+            continue
+        try:
+            table = tables.open_table(file, options) if file is given else _lying_about(file, items, files, options)
+            key = file_column(table, index, options) if table and files else None
+            if table and (file is given or key or _is_called_metadata(file, table)):
+                shared = len(others) > (file is not given)
+                found.append(Metadata(table, index, key, _own_columns(table, options) if shared else options))
+        except Exception as error:
+            if file is given or isinstance(error, NeedsOption):
+                raise DiachronyError(f"{file.source}: {explain(error)}") from error
+    if files and found and not any(table.gives_dates for table in found):
+        _require_other_dates(files, found[-1])
+    return found
+
+
+def _lying_about(file: SourceFile, items: list[_Item], files: list[SourceFile], options: ReadOptions) -> Table | None:
+    """The table, if it holds no texts and so may describe other files. A fault in it is reported when it is read."""
+    if len(items) == 1 or not (files or "meta" in file.stem.lower()):
+        return None
+    try:
+        table = tables.open_table(file, options)
+    except NeedsOption:
+        return None
+    text = columns.named(table.columns, options.text_column) or columns.candidates(table.columns, columns.FULL_TEXT)
+    return None if text else table
+
+
+def _is_called_metadata(file: SourceFile, table: Table) -> bool:
+    has_ids = bool(columns.candidates(table.columns, columns.ID))
+    return "meta" in file.stem.lower() and has_ids and not columns.candidates(table.columns, columns.TEXT)
+
+
+def _require_other_dates(files: list[SourceFile], metadata: Metadata) -> None:
+    if all(file.suffix in (".txt", ".pdf") and not _dates_in_path(file) for file in files):
+        error = columns.lacking(metadata.columns, "No column has a usual name for the date.", "--date-column")
+        raise DiachronyError(f"{metadata.source}: {error}")
+
+
+def _dates_in_path(file: SourceFile) -> list[Date]:
+    """The dates in the file's name, or else in the nearest folder's. The folder that was named must begin with one."""
+    top, *folders = file.relative.split("/")[:-1]
+    names = [file_id(file), *reversed(folders), *([top] if _YEAR_FOLDER.match(top) else [])]
+    return next(filter(None, map(dates_in_name, names)), [])
+
+
+class _Reader:
+    """Completes drafts with metadata, dates and ids."""
+
+    def __init__(self, items: list[_Item], metadata: list[Metadata], options: ReadOptions) -> None:
+        self._metadata = metadata
+        self._options = options
+        usable = [
+            item for item in items if _is_table(item) or (isinstance(item, SourceFile) and formats.is_readable(item))
+        ]
+        self._is_alone = len(usable) == 1
+        self._stems = Counter(file_id(item) for item in usable if isinstance(item, SourceFile))
+
+    def _name(self, file: SourceFile | None) -> str:
+        if file is None:
+            return "frame"
+        return file_id(file) if self._stems[file_id(file)] == 1 else file.relative
+
+    def rows(self, item: SourceFile | Table) -> Iterator[Document | Problem]:
+        """The documents of a table."""
+        file = item if isinstance(item, SourceFile) else None
+        count = 0
+        try:
+            table = tables.open_table(item, self._options) if isinstance(item, SourceFile) else item
+            dated = any(other.gives_dates for other in self._metadata)
+            options = _own_columns(table, self._options) if self._metadata else self._options
+            by_name = self._year_named(file) and not columns.candidates(table.columns, [*columns.DATE, *columns.YEAR])
+            for draft in tables.read_rows(table, options, needs_date=not dated and not by_name):
+                count += 1
+                if by_name and file and isinstance(draft, Draft) and not options.date_column:
+                    _date_by_name(draft, file)
+                yield from self._complete(draft, item.source, file, is_row=True)
+            if not count:
+                raise DiachronyError("The table has no rows.")
+        except Exception as error:
+            if self._is_alone and isinstance(error, NeedsOption):
+                raise DiachronyError(f"{item.source}: {error}") from error
+            yield formats.failure(item.source, error, count)
+
+    def _year_named(self, file: SourceFile | None) -> bool:
+        """Tables that are split by year may be dated by their names. A lone `export_2024.csv` is not."""
+        return file is not None and not self._is_alone and bool(_dates_in_path(file))
+
+    def texts(self, file: SourceFile, drafts: Iterable[Draft | Problem]) -> Iterator[Document | Problem]:
+        """The documents of any other file. Rows number them only where there are several."""
+        stream = iter(drafts)
+        first = list(islice(stream, 2))
+        if len(first) == 1 and isinstance(first[0], Draft):
+            first[0].row = None
+        for draft in chain(first, stream):
+            yield from self._complete(draft, file.source, file, is_row=False)
+
+    def _complete(
+        self, draft: Draft | Problem, source: str, file: SourceFile | None, *, is_row: bool
+    ) -> Iterator[Document | Problem]:
+        if isinstance(draft, Problem):
+            for table in self._metadata if file else []:
+                table.mark_seen(source)
+            yield draft
+            return
+        default_id = self._name(file) + (f":{draft.row}" if draft.row else "")
+        names = [draft.id or default_id, *filter(None, [draft.metadata.get("doi")])]
+        matched = [table.apply(draft, file, names) for table in self._metadata]
+        unmatched = bool(matched) and not any(matched)
+        if draft.date is None and draft.undated is None and file and not is_row:
+            _date_by_name(draft, file)
+        identifier = draft.id or default_id
+        if not draft.text or draft.text.isspace():
+            yield Problem(source, draft.row, "It has no text.", identifier)
+        elif draft.date is None:
+            yield Problem(source, draft.row, draft.undated or _no_date(is_row, unmatched), identifier)
+        else:
+            if unmatched and not is_row and any(table.names_files for table in self._metadata):
+                draft.notes.append(f"No metadata row matches it. It keeps its own date, {draft.date.written}.")
+            yield Document(
+                identifier, draft.date, draft.text, source, draft.row, draft.metadata, draft.page_offsets, draft.tokens
+            )
+            yield from (Problem(source, draft.row, note, identifier, skipped=False) for note in draft.notes)
+
+
+def _date_by_name(draft: Draft, file: SourceFile) -> None:
+    if dates := _dates_in_path(file):
+        draft.date = dates[0]
+        if len({date.day.year for date in dates}) > 1:
+            draft.notes.append(f"Its name holds several years. The first, {dates[0].written}, was used.")
+
+
+def _no_date(is_row: bool, unmatched: bool) -> str:
+    if unmatched:
+        return "It has no date, and no row of the metadata table matches its id or file name."
+    if is_row:
+        return "Its date is empty."
+    return "It has no date. Put the year in the name of the file or its folder, or give a table with --metadata."
