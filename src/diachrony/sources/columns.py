@@ -1,6 +1,7 @@
 """Recognise the usual names of columns, and of the fields that documents carry."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -81,7 +82,7 @@ def named(columns: Iterable[str], name: str | None) -> str | None:
 
 def lacking(columns: Mapping[str, str], problem: str, option: str) -> NeedsOption:
     """The error for a column that cannot be chosen."""
-    listed = ", ".join(name[:40] for name in list(columns.values())[:100]) or "none"
+    listed = textwrap.shorten(", ".join(columns.values()), 600, placeholder=" and more") or "none"
     return NeedsOption(f"{problem} The columns are: {listed}. Name the right one with {option}.")
 
 

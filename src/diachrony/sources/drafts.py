@@ -1,7 +1,11 @@
 """What one reader finds in a file, before metadata tables and file names have their say."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from diachrony.errors import DiachronyError
+from diachrony.sources.dates import parse_date
+from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Date, ImportedTokens
 
 
@@ -18,3 +22,12 @@ class Draft:
     page_offsets: list[int] = field(default_factory=list)
     tokens: ImportedTokens | None = None
     notes: list[str] = field(default_factory=list)
+
+    def take_date(self, candidates: Iterable[str], options: ReadOptions) -> None:
+        """Use the first candidate that is a date."""
+        for written in candidates:
+            try:
+                self.date, self.undated = parse_date(written, options.date_order), None
+                return
+            except DiachronyError as error:
+                self.undated = self.undated or str(error)

@@ -18,7 +18,7 @@ _READERS = {
     **dict.fromkeys([".conllu", ".conll"], "conllu"),
     ".pdf": "pdf",
 }
-_SLOW_READERS = {"html_pages", "xml_files", "pdf"}
+_SLOW_READERS = {"html_pages", "markdown", "xml_files", "pdf"}
 _ADVICE = {
     **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"], "Save it as plain text."),
     **dict.fromkeys([".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".djvu"], "An image needs OCR first."),

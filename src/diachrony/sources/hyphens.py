@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 BROKEN_WORD = re.compile(r"[-¬‐⸗](?<=[^\W\d_].)[ \t]*\n[ \t]*(?=([^\W\d_]{1,60}))")
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
@@ -24,7 +25,7 @@ class Mender:
         self._pairs: Counter[tuple[str, str]] = Counter()
         for word in [word for word in self._words if "-" in word]:
             parts = word.split("-")
-            for pair in zip(parts, parts[1:], strict=False):
+            for pair in pairwise(parts):
                 self._pairs[pair] += self._words[word]
         for match in BROKEN_WORD.finditer(text):  # The halves of broken words are no evidence.
             self._words.subtract(half.lower() for half in _halves(match))

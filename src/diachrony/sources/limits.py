@@ -8,7 +8,7 @@ MAX_FILE_BYTES = 1024 * MEGABYTE
 MAX_EXPANSION = 200
 """How many times its own size an archive may unpack to. Text packs 3 to 20 times."""
 FREE_EXPANSION_BYTES = 100 * MEGABYTE
-MAX_NESTING = 200
+MAX_NESTING = 500
 """Levels of XML, HTML or JSON."""
 
 

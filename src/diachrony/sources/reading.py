@@ -223,9 +223,10 @@ class _Reader:
             return
         default_id = self._name(file) + (f":{draft.row}" if draft.row else "")
         names = [draft.id or default_id, *filter(None, [draft.metadata.get("doi")])]
+        own_failure = draft.undated
         matched = [table.apply(draft, file, names) for table in self._metadata]
         unmatched = bool(matched) and not any(matched)
-        if draft.date is None and draft.undated is None and file and not is_row:
+        if draft.date is None and draft.undated == own_failure and file and not is_row:
             _date_by_name(draft, file)
         identifier = draft.id or default_id
         if not draft.text or draft.text.isspace():
@@ -244,6 +245,8 @@ class _Reader:
 def _date_by_name(draft: Draft, file: SourceFile) -> None:
     if dates := _dates_in_path(file):
         draft.date = dates[0]
+        if draft.undated:
+            draft.notes.append(f"It is dated {dates[0].written} by its name, since it has no usable date of its own.")
         if len({date.day.year for date in dates}) > 1:
             draft.notes.append(f"Its name holds several years. The first, {dates[0].written}, was used.")
 

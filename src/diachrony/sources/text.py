@@ -18,7 +18,9 @@ _SAMPLE_BYTES = 4 * MEGABYTE
 
 def _encoding_of(content: bytes) -> str:
     """The first usual encoding that fits. Ranking by plausibility misreads short files, so it is switched off."""
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, steps=1, chunk_size=64)
+    matches = from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=100, steps=1, chunk_size=64, preemptive_behaviour=False
+    )
     fitting = {name for match in matches for name in match.could_be_from_charset}
     for name in _ENCODINGS:
         if name in fitting:
