@@ -27,10 +27,12 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u2
 _JOINER = re.compile("[\u200c\u200d](?<=[ -\u024f].)")  # Persian, Indic scripts and emoji need theirs.
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
 _SOFT_HYPHEN = re.compile("\xad(?:[ \t]*\n[ \t]*(?=\\w))?")
-_UNCOMPOSED = re.compile("[^\x00-\x7f]+")
+_ACCENTED = re.compile("[\x00-\x7f]?[^\x00-\x7f]+")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
-_SPACED_ENTITY = re.compile(r"\\(#\d{2,5}|amp|lt|gt|quot|apos) ?;")
-_CITATION = re.compile(r"\[(?<![^\s\w.,;:)\]\"'”’]\[) ?[1-9]\d{0,2}(?: ?[-–,;] ?[1-9]\d{0,2}){0,30} ?\]")
+_SPACED_ENTITY = re.compile(r"\\(#\d{2,5}|amp|[A-Za-z]{2,8}(?= )) ?;")
+_NUMBERS = r"\[[1-9]\d{0,2}(?:\s?[-–,;]\s?[1-9]\d{0,2}){0,30}\](?!\{)"
+_CITATION_START = re.compile(_NUMBERS)
+_CITATION = re.compile(rf" ?{_NUMBERS}(?:(?:[,–-] ?)?{_NUMBERS}){{0,30}}")
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _PART = re.compile(r"[^\W\d_]+")
 _SPELLING_HEADERS = {"from", "old", "variant", "original", "spelling", "word", "form", "variante", "alt", "orig"}
@@ -83,11 +85,11 @@ def clean(text: str, page_offsets: Sequence[int] = (), spelling: Mapping[str, st
         cleaned.replace(_SPACED_ENTITY, _entity, "entities")
     _repair_characters(cleaned)
     if cleaned.holds("\\$"):
-        cleaned.replace(latex.FORMULA, lambda match: _gap(match) if latex.is_formula(match) else match[0], "formulas")
+        cleaned.replace(latex.FORMULA, _formula, "formulas")
     if "\\" in cleaned.text:
         cleaned.replace(latex.REFERENCE, _gap, "citation marks")
         cleaned.replace(latex.COMMAND, latex.plain, "LaTeX commands")
-    if "[" in cleaned.text:
+    if _CITATION_START.search(cleaned.text):
         cleaned.replace(_CITATION, _gap, "citation marks")
     if cleaned.holds("-¬‐⸗") and BROKEN_WORD.search(cleaned.text):
         cleaned.replace(BROKEN_WORD, Mender(cleaned.text), "words hyphenated across lines")
@@ -111,7 +113,6 @@ def _repair_characters(cleaned: Cleaned) -> None:
         cleaned.replace(_ACCENTED, lambda match: unicodedata.normalize("NFC", match[0]), "composed accents")
 
 
-_ACCENTED = re.compile(f"[\x00-\x7f]?{_UNCOMPOSED.pattern}")
 _CHARACTER_RULES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str], str | None]] = [
     ("\u200c\u200d", _JOINER, lambda match: "", "control and zero-width characters"),
     ("\xa0\u202f\u205f" + "".join(map(chr, range(0x2000, 0x200B))), _ODD_SPACE, lambda match: " ", None),
@@ -132,7 +133,13 @@ def _entity(match: re.Match[str]) -> str:
     name = match[1]
     if name.startswith("#"):
         return html.unescape(f"&{name};") or " "
-    return html5.get(f"{name};") or ("&" + name + ";")
+    return html5.get(f"{name};") or (f"&{name};" if match[0][0] == "&" else match[0])
+
+
+def _formula(match: re.Match[str]) -> str:
+    if not latex.is_formula(match):
+        return match[0]
+    return f" {prose} " if (prose := latex.prose_in(match[0])) else _gap(match)
 
 
 def _gap(match: re.Match[str]) -> str:

@@ -100,6 +100,12 @@ def choose(columns: Mapping[str, str], names: Names, role: str, given: str | Non
     return found[0] if found else None
 
 
+def _tidy(cell: str) -> str:
+    """Single spaces, and `12` for the `12.0` that a column of numbers with gaps becomes."""
+    value = " ".join(cell.split())
+    return value[:-2] if value.endswith(".0") and value[:-2].isdecimal() else value
+
+
 class Fields:
     """Sorts the cells of a row, or the attributes of a text, into id, date and metadata.
 
@@ -119,12 +125,18 @@ class Fields:
 
     @staticmethod
     def _column(key: str, rows: Callable[[], Iterable[Mapping[str, str]]], options: ReadOptions) -> DateColumn:
-        return DateColumn(key, lambda: (row.get(key, "").strip() for row in rows()), options.date_order)
+        return DateColumn(key, lambda: (_tidy(row.get(key, "")) for row in rows()), options.date_order)
 
     def describe(self, cells: Mapping[str, str], draft: Draft) -> Draft:
         """Fill in the draft from a row that no longer holds its text."""
-        values = {key: value for key, cell in cells.items() if (value := cell.strip())}
-        draft.id = re.sub(r"^(\d+)\.0$", r"\1", values.pop(self.id or "", "")) or None
+        values = {key: value for key, cell in cells.items() if (value := _tidy(cell))}
+        draft.id = values.pop(self.id or "", None)
+        self._date(values, draft)
+        used = {column.name for column in self.dates}
+        draft.metadata = {self._renamed.get(key, key): value for key, value in values.items() if key not in used}
+        return draft
+
+    def _date(self, values: Mapping[str, str], draft: Draft) -> None:
         failures = []
         for column in self.dates:
             if (written := values.get(column.name, "")).lower() in _MISSING:
@@ -138,16 +150,17 @@ class Fields:
                 continue
             if draft.date is None:
                 draft.date = self._refine(date, values, draft) if column.name == self._year else date
+            elif abs(date.day.year - draft.date.day.year) > 1:
+                if candidates([self.dates[0].name], DATE[-1:]):  # "Created" may be when the record was.
+                    draft.date, date = date, draft.date
+                draft.notes.append(f"Its dates disagree. {draft.date.written!r} was used, and not {date.written!r}.")
         if failures and draft.date:
             draft.notes.append(f"{failures[0]} The date {draft.date.written!r} was used.")
-        draft.undated = failures[0] if failures else None
-        used = {column.name for column in self.dates}
-        draft.metadata = {self._renamed.get(key, key): value for key, value in values.items() if key not in used}
-        return draft
+        draft.undated = failures[0] if failures and not draft.date else None
 
     def _refine(self, year: Date, values: Mapping[str, str], draft: Draft) -> Date:
         """Add the month and day where they have columns of their own."""
-        parts = [values.get(key, "").removesuffix(".0") for key in self._month_and_day]
+        parts = [values.get(key, "") for key in self._month_and_day]
         parts = parts[: next((index for index, part in enumerate(parts) if part.lower() in _MISSING), None)]
         if not parts or year.precision != "year" or not candidates(self._month_and_day, MONTH):
             return year

@@ -48,12 +48,14 @@ _TIME = re.compile(
 _NUMBER = re.compile(r"(\d{1,8}|\d[, ]\d{3}|\d\.\d{3}(?<!000))(?:[.,]0+)?|(\d{5})[.,]\d+")
 _YEAR_FIRST = re.compile(r"(\d{3,4})[-/. ]+(\d\d?)[-/. ]+(\d\d?)(?: ?(?:/|–|-|to) ?\d{4}-\d\d-\d\d)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{1,4})")
+_GAPPED = re.compile(r"(?<!\d)\d{2,3}\?+(?![\w ])|^\d{4}\.[1-9]$")  # 179? lacks a digit, and 1791.5 is no month.
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/. ]+(\d{4})")
 _YEAR_AND_MORE = re.compile(r"(\d{3,4}) ?([-–/.]|to|bis|or) ?(\d{1,4})")
 _ROMAN = re.compile(r"m{1,2}(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4})")
 _ROMAN_VALUES = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1}
 _ROMAN_MONTH = re.compile(r"(\d\d?)[-/. ]+(i[xv]|v?i{1,3}|v|xi{0,2})[-/. ]+(\d{3,4})")
 _IN_NAME = re.compile(r"(?<!\d)((?:1\d|20)\d\d)(?:([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)|-(0[1-9]|1[0-2]))?(?!\d)")
+_CODE = re.compile(r"(?<!\d)\d{4}\.\d{4,5}(?!\d)|[0-9a-f]{20,}")  # arXiv numbers and hashes.
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _SPREADSHEET_DAYS = range(10_000, 73_051)  # 1927 to 2099. Smaller numbers are years.
 
@@ -68,7 +70,7 @@ def parse_date(value: object, order: DateOrder | None = None) -> Date:
 
 @lru_cache(maxsize=65_536)
 def _parse(written: str, order: DateOrder | None) -> Date:
-    parts = _parts(_simplify(written), written, order) if len(written) < 100 else None
+    parts = _parts(_simplify(written), written, order) if len(written) < 100 and not _GAPPED.search(written) else None
     if parts is None or (parts[2] and not parts[1]):
         raise DiachronyError(f"{written[:60]!r} is not a date. Write it like 1791, March 1791 or 1791-03-04.")
     year, month, day = parts
@@ -220,7 +222,7 @@ class DateColumn:
 def dates_in_name(name: str) -> list[Date]:
     """The years from 1000 to 2099 in a file or folder name, with month and day where they follow in ISO order."""
     dates = []
-    for match in _IN_NAME.finditer(name):
+    for match in _IN_NAME.finditer(_CODE.sub("", name)):
         try:
             date = parse_date("-".join(filter(None, match.group(1, 3, 4, 5))))
         except DiachronyError:

@@ -59,6 +59,8 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     while True:
         try:
             for record in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
+                if separator == "\t" and len(taken) > 1 and _are_whole_rows(taken):
+                    raise csv.Error
                 taken.clear()
                 yield record
             return
@@ -69,6 +71,12 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
             again.extendleft(reversed(taken[1:]))
             yield _split_loosely(taken[0].rstrip("\n"), separator)
             taken.clear()
+
+
+def _are_whole_rows(lines: list[str]) -> bool:
+    """Whether a quote that opens in one row of a TSV file was closed by chance in a later one."""
+    tabs = {line.count("\t") for line in lines}
+    return len(tabs) == 1 and min(tabs) > (len(lines) == 2)
 
 
 def _split_loosely(line: str, separator: str) -> list[str]:

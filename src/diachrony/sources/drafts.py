@@ -9,7 +9,7 @@ from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Date, ImportedTokens
 
 
-@dataclass
+@dataclass(slots=True)
 class Draft:
     """A document whose id and date may still be missing. `undated` says why a date that was given is unusable."""
 

@@ -18,7 +18,7 @@ from diachrony.sources.limits import MAX_FILE_BYTES, MEGABYTE, check_expansion, 
 from diachrony.sources.records import Problem
 
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__"}
-_ENDING = re.compile(r"(?<=.)(?:\.tei(?=\.xml))?(\.[a-z][a-z0-9-]{0,7})?(?:\.gz)?$", re.IGNORECASE)
+_ENDING = re.compile(r"(?<=.)(?:\.tei(?=\.xml))?(\.[a-z][a-z0-9-]{0,7})??(?:\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ class SourceFile:
 
     @property
     def source(self) -> str:
-        return f"{self.path}/{self.member}" if self.member else self.path
+        return _printable(f"{self.path}/{self.member}" if self.member else self.path)
 
     @property
     def name(self) -> str:
@@ -125,11 +125,18 @@ def explain(error: Exception) -> str:
 
 def list_files(source: str | Path) -> Iterator[SourceFile | Problem]:
     """The files that a path or glob names, sorted, with zip archives opened."""
+    whole = _absolute(source)
+    fixed = next(parent for parent in whole.parents or [whole] if os.path.isdir(parent))  # noqa: PTH112
     for path in _expand(source):
-        if path.is_dir():
-            yield from _walk(str(path), path.name, set())
-        else:
-            yield from _listed(str(path), f"{path.parent.name}/{path.name}")
+        relative = (
+            path.name if path == whole and path.is_dir() else f"{fixed.name}/{path.relative_to(fixed).as_posix()}"
+        )
+        yield from _walk(str(path), relative, set()) if path.is_dir() else _listed(str(path), relative)
+
+
+def _printable(name: str) -> str:
+    """A name whose bytes are not UTF-8 could be neither shown nor stored."""
+    return name if name.isascii() else name.encode(errors="replace").decode()
 
 
 def _absolute(path: str | Path) -> Path:
@@ -141,9 +148,11 @@ def _expand(source: str | Path) -> list[Path]:
     if str(source) and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on names that are too long
         return [path]
     matches = sorted(map(_absolute, glob.glob(os.path.expanduser(source), recursive=True)))  # noqa: PTH111, PTH207
-    parents = {parent for match in matches for parent in match.parents}
+    parents = {parent for folder in {match.parent for match in matches} for parent in (folder, *folder.parents)}
     own = {parent for parent in parents - set(path.parents) if _is_own_output(parent) or _is_hidden(parent.name)}
-    matches = [match for match in matches if own.isdisjoint(match.parents) and not _is_own_output(match)]
+    matches = [
+        match for match in matches if not (own and own.intersection(match.parents)) and not _is_own_output(match)
+    ]
     if not matches:
         raise DiachronyError(f"No file or folder matches {source}. Check the spelling, and the folder that you are in.")
     return matches
@@ -184,7 +193,7 @@ def _listed(path: str, relative: str) -> Iterable[SourceFile | Problem]:
             raise DiachronyError("This is a broken link, a pipe or a device, not a file.")
         if path.lower().endswith(".zip"):
             return _members(path, relative)
-        return [SourceFile(path, relative, os.path.getsize(path))]  # noqa: PTH202
+        return [SourceFile(path, _printable(relative), os.path.getsize(path))]  # noqa: PTH202
     except Exception as error:
         return [Problem(path, None, explain(error))]
 

@@ -7,9 +7,12 @@ from itertools import pairwise
 BROKEN_WORD = re.compile(r"[-¬‐⸗](?<=[^\W\d_].)[ \t]*\n[ \t]*(?=([^\W\d_]{1,60}))")
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
 _WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "sowie", "et", "ou"}
+_SUSPENDED = re.compile(r"(?:and|und|oder|bzw|sowie)\b|(?:or|to|et|ou) \w+-")
+_OPEN_PREFIXES = {"pre", "post", "bi", "mono", "over", "under", "micro", "macro", "intra", "inter", "one", "two"}
 _PREFIXES = {"self", "well", "half", "non", "quasi", "ill"}
 _TENS = {"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
+_LETTERS = "BCDFGHJKLMNPQRSTVWXYZ"
+_LINKS = {"and", "of", "the", "to", "in", "by"}
 _ENDINGS = {"ish", "ness", "less", "fare", "sense", "ing", "ed"}
 
 
@@ -36,14 +39,15 @@ class Mender:
         joined, hyphenated = self._words[left + right], self._pairs[left, right]
         if joined > 0 or hyphenated:
             return "" if joined >= hyphenated else "-"
-        if right in _CONJUNCTIONS:
+        if _SUSPENDED.match(match.string, match.end()) or (right == "or" and left in _OPEN_PREFIXES):
             return "- "
         if match[0][0] == "¬":
             return ""
-        is_name = second[0].isupper() and not (first.isupper() and second.isupper())
+        is_name = (second[0].isupper() or (len(first) == 1 and first in _LETTERS)) and not (first + second).isupper()
+        in_chain = left in _LINKS and match.string[match.start() - len(first) - 1] == "-"
         has_prefix = (left in _PREFIXES or left in _TENS) and right not in _ENDINGS
         are_words = min(len(left), len(right)) > 3 and self._words[left] > 0 and self._words[right] > 0
-        return "-" if is_name or has_prefix or (are_words and right not in _ENDINGS) else ""
+        return "-" if is_name or in_chain or has_prefix or (are_words and right not in _ENDINGS) else ""
 
 
 def _halves(match: re.Match[str]) -> tuple[str, str]:

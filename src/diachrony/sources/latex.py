@@ -11,7 +11,8 @@ FORMULA = re.compile(
     rf"|\\\((?:[^\\\n]|\\[^()]|{_NO_BLANK_LINE}){{1,2000}}+\\\)"
     rf"|\\begin\{{(?P<name>(?:{_ENVIRONMENTS})\*?)\}}(?:[^\\]|\\(?!(?:begin|end)\{{(?P=name)\}})){{0,20000}}+"
     r"\\end\{(?P=name)\}"
-    rf"|\$(?<![\w\\]\$)(?P<inline>(?:[^$\n]|{_NO_BLANK_LINE}){{1,600}}+)\$(?![\d$])"
+    r"|\$(?<!\\\$)(?:(?<!\w\$)|(?=[\\^_]))"
+    rf"(?P<inline>(?P<padded>\s)?+(?:[^$\n]|{_NO_BLANK_LINE}){{1,600}}+)(?(padded)(?<=\s)|(?<=\S))\$(?!\d)"
 )
 REFERENCE = re.compile(r"\\(?:cite[a-z]*|(?:eq|page|auto)?ref|label)\*?(?:\[[^\[\]]{0,80}\]){0,2}\{[^{}]{0,500}\}")
 _STYLES = (
@@ -28,7 +29,9 @@ COMMAND = re.compile(
 _ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
 _NAMES = re.compile(r"\\(?:text|math|operatorname|mbox|begin|end)[a-z]* ?\{[^{}]*\}|\\[A-Za-z]+")
 _PROSE_WORD = re.compile(r"\b(?!(?:sin|cos|tan|log|exp)\b)[^\W\d_]{3,}\b")
-_MATHEMATICS = re.compile(r"\\[A-Za-z]|[_^]\{|\w\^\w|=")
+_SHORT_WORD = re.compile(r"[\d,] [A-Za-z]{2}")
+_TEXT = re.compile(r"\\(?:text|mbox) ?\{([^{}]*)\}")
+_MATHEMATICS = re.compile(r"\\[A-Za-z&]|[_^]\{|\w\^\w|=")
 
 
 def is_formula(match: re.Match[str]) -> bool:
@@ -40,13 +43,18 @@ def is_formula(match: re.Match[str]) -> bool:
     signs = len(_MATHEMATICS.findall(content))
     if match["inline"] is None:
         return words <= 3 * signs
-    if content[0].isspace() != content[-1].isspace():
-        return False
     if signs:
         return words <= 2 * signs
     if content[0].isspace():
         return len(content.strip()) == 1 and content.strip().isalpha()
-    return (words == 0 or content.isupper()) and (content[-1].isalnum() or content[-1] in ")]}'′°")
+    if content[0].isdigit():
+        return words == 0 and not _SHORT_WORD.search(content) and (content[-1].isalnum() or content[-1] in ")]}'′°")
+    return words == 0 or content.isupper() or (content.isalnum() and len(content) <= 6)
+
+
+def prose_in(formula: str) -> str:
+    """The sentences that a formula sets as text."""
+    return " ".join(text.strip() for text in _TEXT.findall(formula) if len(_PROSE_WORD.findall(text)) >= 3)
 
 
 def plain(match: re.Match[str]) -> str:

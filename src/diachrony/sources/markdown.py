@@ -13,7 +13,7 @@ from diachrony.sources.limits import MAX_NESTING, too_deep
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.text import decode
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:(?:[\w -]+:|[ \t]|- |#).*\n|\n)+?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?>(?:[\w -]+:|[ \t]|- |#).*\n|\n)+?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"^(\w[\w -]*):(.*(?:\n(?:[ \t]|- ).*)*)", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,30}\]:?")
 _DEEP_QUOTE = re.compile(rf"^(?: *>){{{MAX_NESTING // 5}}}", re.MULTILINE)

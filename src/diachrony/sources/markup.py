@@ -27,7 +27,7 @@ _ENTITY = re.compile(
 _GAP, _LINE, _JOIN, _PARAGRAPH = "\ufdd0\ufdd1\ufdd2\ufdd3"
 _GAPS = re.compile(rf"{_GAP}(?:[ ,;–-]{{0,3}}{_GAP})+")
 _EMPTY_BRACKETS = re.compile(rf"\( ?{_GAP} ?\)|\[ ?{_GAP} ?\]")
-_CLOSING_GAP = re.compile(rf" ?{_GAP} ?(?=[.,;:)\]](?!\w))|(?<=[(\[]){_GAP} ?")
+_CLOSING_GAP = re.compile(rf"[,;] ?{_GAP} ?(?=\))| ?{_GAP} ?(?=[.,;:)\]](?!\w))|(?<=[(\[]){_GAP} ?")
 _HYPHEN_AT_LINE_END = re.compile(r"([-¬⸗\xad])[ \t]*\n")
 _JOINED = re.compile(rf"[-¬⸗\xad]?[ {_GAP}{_LINE}]{{0,9}}{_JOIN}[ {_GAP}{_LINE}{_JOIN}]*")
 _LINES = re.compile(rf"{_LINE}[ {_GAP}{_LINE}]*")

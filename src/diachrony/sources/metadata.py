@@ -1,6 +1,5 @@
 """Join the rows of a metadata table to files by name, and to other documents by id."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,18 +10,13 @@ from diachrony.sources import columns, zotero
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile, split_ending
 from diachrony.sources.grid import Table
+from diachrony.sources.naming import file_id
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
 
 _Path = tuple[str, ...]
 _DEEPEST_MATCH = 5
 _SAMPLE_ROWS = 20_000
-_RELEASE_PREFIX = re.compile(r"^Royal_Society_Corpus_\w*?v[\d.]+_text_", re.IGNORECASE)
-
-
-def file_id(file: SourceFile) -> str:
-    """The file's stem, less the prefix that the Royal Society Corpus puts before its ids."""
-    return _RELEASE_PREFIX.sub("", file.stem)
 
 
 def _fold(text: str) -> str:
@@ -158,6 +152,8 @@ class Metadata:
 
     def _entries(self, draft: Draft, file: SourceFile | None, names: Sequence[str]) -> tuple[list[Draft], bool]:
         """The rows for a document, and whether they name its file."""
+        if draft.id and (entries := self._by_id.get(_fold(draft.id))):
+            return entries, False
         if file and (claims := self._by_file.get(file.source)):
             if len(claims) > 1:
                 depths = [_shared_end(path, _split(file.source)) for _, path in claims]

@@ -101,7 +101,8 @@ def _reference_list(texts: list[str], start: int) -> range:
     is_numbered = texts[start].startswith("[")
     if years < (8 if is_numbered else 3) or last - start > 6 * years:
         return range(0)
-    return range(start, last + 1)
+    ends = [index for index, text in enumerate(texts[last : last + 4], last) if text.endswith(".")]
+    return range(start, (ends[0] if ends else last) + 1)
 
 
 def page_text(page: Page) -> str:

@@ -1,25 +1,24 @@
 """Read any mix of files, folders, archives and frames as one stream of documents."""
 
 import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from diachrony.errors import DiachronyError
 from diachrony.sources import columns, formats, tables
-from diachrony.sources.dates import dates_in_name
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile, explain, list_files
 from diachrony.sources.frames import table_from_frame
 from diachrony.sources.grid import Table
 from diachrony.sources.limits import MEGABYTE
-from diachrony.sources.metadata import FileIndex, Metadata, file_column, file_id
+from diachrony.sources.metadata import FileIndex, Metadata, file_column
+from diachrony.sources.naming import Names
 from diachrony.sources.options import NeedsOption, ReadOptions
-from diachrony.sources.records import Date, Document, Problem
+from diachrony.sources.records import Document, Problem
 
 __all__ = ["ReadOptions", "read_sources", "source_files"]
 
@@ -27,7 +26,6 @@ Run = Callable[[Callable[..., Any], Iterable[Any]], Iterator[Any]]
 _Item = SourceFile | Table | Problem
 _BATCH_FILES = 16
 _BATCH_BYTES = 4 * MEGABYTE
-_YEAR_FOLDER = re.compile(r"\d{4}")
 
 
 def read_sources(sources: Sequence[Any], options: ReadOptions, *, run: Run = map) -> Iterator[Document | Problem]:
@@ -100,13 +98,20 @@ def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
         yield batch
 
 
-def _own_columns(table: Table, options: ReadOptions) -> ReadOptions:
+def _options_for(table: Table, options: ReadOptions, others: Iterable[Mapping[str, str]]) -> ReadOptions:
     """Where a table of texts meets a metadata table, a column option is for whichever has that column."""
-    return replace(
-        options,
-        date_column=columns.named(table.columns, options.date_column),
-        id_column=columns.named(table.columns, options.id_column),
-    )
+    given = {"date_column": options.date_column, "id_column": options.id_column}
+    lacked = {option: name for option, name in given.items() if name and not columns.named(table.columns, name)}
+    for other in others if lacked else ():
+        elsewhere: dict[str, Any] = {option: None for option, name in lacked.items() if columns.named(other, name)}
+        options = replace(options, **elsewhere)
+    return options
+
+
+def _headers(items: list[_Item], options: ReadOptions) -> Iterator[Mapping[str, str]]:
+    for item in items:
+        with suppress(Exception):  # A broken table is reported when its turn comes.
+            yield (item if isinstance(item, Table) else tables.open_table(cast(SourceFile, item), options)).columns
 
 
 def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOptions) -> list[Metadata]:
@@ -122,8 +127,7 @@ def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOpt
             table = tables.open_table(file, options) if file is given else _lying_about(file, items, files, options)
             key = file_column(table, index, options) if table and files else None
             if table and (file is given or key or _is_called_metadata(file, table)):
-                shared = len(others) > (file is not given)
-                found.append(Metadata(table, index, key, _own_columns(table, options) if shared else options))
+                found.append(Metadata(table, index, key, _options_for(table, options, _headers(others, options))))
         except Exception as error:
             if file is given or isinstance(error, NeedsOption):
                 raise DiachronyError(f"{file.source}: {explain(error)}") from error
@@ -150,16 +154,10 @@ def _is_called_metadata(file: SourceFile, table: Table) -> bool:
 
 
 def _require_other_dates(files: list[SourceFile], metadata: Metadata) -> None:
-    if all(file.suffix in (".txt", ".pdf") and not _dates_in_path(file) for file in files):
+    names = Names(files)
+    if all(file.suffix in (".txt", ".pdf") and not names.dates(file) for file in files):
         error = columns.lacking(metadata.columns, "No column has a usual name for the date.", "--date-column")
         raise DiachronyError(f"{metadata.source}: {error}")
-
-
-def _dates_in_path(file: SourceFile) -> list[Date]:
-    """The dates in the file's name, or else in the nearest folder's. The folder that was named must begin with one."""
-    top, *folders = file.relative.split("/")[:-1]
-    names = [file_id(file), *reversed(folders), *([top] if _YEAR_FOLDER.match(top) else [])]
-    return next(filter(None, map(dates_in_name, names)), [])
 
 
 class _Reader:
@@ -172,12 +170,8 @@ class _Reader:
             item for item in items if _is_table(item) or (isinstance(item, SourceFile) and formats.is_readable(item))
         ]
         self._is_alone = len(usable) == 1
-        self._stems = Counter(file_id(item) for item in usable if isinstance(item, SourceFile))
-
-    def _name(self, file: SourceFile | None) -> str:
-        if file is None:
-            return "frame"
-        return file_id(file) if self._stems[file_id(file)] == 1 else file.relative
+        self._table_count = sum(map(_is_table, usable))
+        self._names = Names([item for item in usable if isinstance(item, SourceFile)])
 
     def rows(self, item: SourceFile | Table) -> Iterator[Document | Problem]:
         """The documents of a table."""
@@ -186,12 +180,12 @@ class _Reader:
         try:
             table = tables.open_table(item, self._options) if isinstance(item, SourceFile) else item
             dated = any(other.gives_dates for other in self._metadata)
-            options = _own_columns(table, self._options) if self._metadata else self._options
+            options = _options_for(table, self._options, (other.columns for other in self._metadata))
             by_name = self._year_named(file) and not columns.candidates(table.columns, [*columns.DATE, *columns.YEAR])
             for draft in tables.read_rows(table, options, needs_date=not dated and not by_name):
                 count += 1
                 if by_name and file and isinstance(draft, Draft) and not options.date_column:
-                    _date_by_name(draft, file)
+                    self._names.date(draft, file)
                 yield from self._complete(draft, item.source, file, is_row=True)
             if not count:
                 raise DiachronyError("The table has no rows.")
@@ -202,7 +196,7 @@ class _Reader:
 
     def _year_named(self, file: SourceFile | None) -> bool:
         """Tables that are split by year may be dated by their names. A lone `export_2024.csv` is not."""
-        return file is not None and not self._is_alone and bool(_dates_in_path(file))
+        return file is not None and self._table_count > 1 and bool(self._names.dates(file))
 
     def texts(self, file: SourceFile, drafts: Iterable[Draft | Problem]) -> Iterator[Document | Problem]:
         """The documents of any other file. Rows number them only where there are several."""
@@ -221,16 +215,16 @@ class _Reader:
                 table.mark_seen(source)
             yield draft
             return
-        default_id = self._name(file) + (f":{draft.row}" if draft.row else "")
+        default_id = (self._names.id_of(file) if file else "frame") + (f":{draft.row}" if draft.row else "")
         names = [draft.id or default_id, *filter(None, [draft.metadata.get("doi")])]
         own_failure = draft.undated
         matched = [table.apply(draft, file, names) for table in self._metadata]
         unmatched = bool(matched) and not any(matched)
         if draft.date is None and draft.undated == own_failure and file and not is_row:
-            _date_by_name(draft, file)
+            self._names.date(draft, file)
         identifier = draft.id or default_id
         if not draft.text or draft.text.isspace():
-            yield Problem(source, draft.row, "It has no text.", identifier)
+            yield Problem(source, draft.row, "The row has no text." if is_row else "It has no text.", identifier)
         elif draft.date is None:
             yield Problem(source, draft.row, draft.undated or _no_date(is_row, unmatched), identifier)
         else:
@@ -240,15 +234,6 @@ class _Reader:
                 identifier, draft.date, draft.text, source, draft.row, draft.metadata, draft.page_offsets, draft.tokens
             )
             yield from (Problem(source, draft.row, note, identifier, skipped=False) for note in draft.notes)
-
-
-def _date_by_name(draft: Draft, file: SourceFile) -> None:
-    if dates := _dates_in_path(file):
-        draft.date = dates[0]
-        if draft.undated:
-            draft.notes.append(f"It is dated {dates[0].written} by its name, since it has no usable date of its own.")
-        if len({date.day.year for date in dates}) > 1:
-            draft.notes.append(f"Its name holds several years. The first, {dates[0].written}, was used.")
 
 
 def _no_date(is_row: bool, unmatched: bool) -> str:

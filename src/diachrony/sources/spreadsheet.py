@@ -19,6 +19,8 @@ def open_table(file: SourceFile, options: ReadOptions) -> Table:
     import fastexcel
 
     content = file.read()
+    if not content:
+        raise DiachronyError("The file is empty.")
     if content.startswith(b"PK"):
         check_expansion(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()), len(content))
     workbook = fastexcel.read_excel(content)

@@ -44,8 +44,8 @@ def _role(element: Element, name: str) -> Role:
             return Role.OMIT
     elif name in _REJECTED_CHOICES and name_of(element.getparent()) == "choice":
         return Role.HIDE if any(name_of(other) in _PREFERRED_CHOICES for other in element.getparent()) else Role.INLINE
-    elif name == "label" and name_of(element.getparent()) == "figure":
-        return Role.OMIT
+    elif name in ("label", "head") and name_of(element.getparent()) == "figure":
+        return Role.OMIT if element.getparent().find("{*}label") is not None else Role.BLOCK
     elif name == "w" and element.get("join") is None and element.get("part") is None:
         return Role.SPACED if element.getnext() is not None and name_of(element.getnext()) == "w" else Role.INLINE
     if element.get("break") == "no":

@@ -17,15 +17,19 @@ _SAMPLE_BYTES = 4 * MEGABYTE
 
 
 def _encoding_of(content: bytes) -> str:
-    """The first usual encoding that fits. Ranking by plausibility misreads short files, so it is switched off."""
-    matches = from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=100, steps=1, chunk_size=64, preemptive_behaviour=False
-    )
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    for name in _ENCODINGS:
-        if name in fitting:
-            return name
-    raise _undecodable("UTF-8, UTF-16 or Windows-1252")
+    """The first usual encoding that fits. Ranking by plausibility misreads `20° Fahr.`, so it is switched off."""
+    match = from_bytes(
+        content,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        language_threshold=2,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise _undecodable("UTF-8, UTF-16 or Windows-1252")
+    return match.encoding
 
 
 def _undecodable(encoding: str) -> DiachronyError:
@@ -55,7 +59,8 @@ def stream_lines(file: SourceFile, encoding: str | None = None) -> Iterator[str]
     if encoding is None:
         sample = file.head(_SAMPLE_BYTES)
         if len(sample) == _SAMPLE_BYTES:  # End the sample on a whole character, in any of the encodings.
-            sample = sample[: sample.rfind(b" ") // 4 * 4 if b"\0 " in sample else sample.rfind(b" ")]
+            end = max(sample.rfind(b" "), sample.rfind(b"\n"))
+            sample = sample[: end - end % 4 if b"\0" in sample[:100] else end]
         encoding = _encoding_of(sample)
     with file.open() as stream:
         lines = io.TextIOWrapper(stream, encoding)

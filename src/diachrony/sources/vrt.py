@@ -22,6 +22,7 @@ _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"(.*?)"(?=\s+[\w.:-]
 _DECLARATION = re.compile(r"<!-- #vrt positional-attributes: (.*?) ?-->")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})
+_OUTER_SPACE = re.compile(r"^\s| $")
 _DOCUMENTS = {"text", "doc", "document"}
 _SENTENCES = {"s", "sentence"}
 _PARAGRAPHS = {"p", "paragraph", "head"}
@@ -56,7 +57,7 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Problem]:
         columns = named_columns(options.columns)
     else:
         sample = _texts(islice(stream_lines(file, options.encoding), _SAMPLE_LINES))
-        columns = guess_columns([line.rstrip("\n").split("\t") for text in sample for line in text.lines])
+        columns = guess_columns([line.strip(" \n").split("\t") for text in sample for line in text.lines])
     for text in _texts(stream_lines(file, options.encoding)):
         try:
             declared = named_columns(text.declared.split()) if text.declared and not options.columns else None
@@ -101,7 +102,7 @@ def _draft(text: _Text, columns: dict[str, int]) -> Draft:
     if not text.lines:
         return Draft("", row=text.line)
     width = max(columns.values()) + 1
-    rows = [line.rstrip("\n").split("\t", width)[:width] for line in text.lines]
+    rows = [line.strip(" \n").split("\t", width)[:width] for line in text.lines]
     table = list(zip_longest(*rows, fillvalue=EMPTY))
     if len(table) < width:
         raise DiachronyError(
@@ -181,7 +182,7 @@ def _body(document: Document, rows: list[str]) -> Iterator[str]:
         for index in span:
             if index and tokens.starts[index] == tokens.ends[index - 1]:
                 yield "<g/>"
-            yield rows[index] if rows[index].strip() else f"&#32;{rows[index][1:]}"
+            yield _OUTER_SPACE.sub(lambda match: f"&#{ord(match[0])};", rows[index])
         yield "</s>"
     if rows:
         yield "</p>"

@@ -25,6 +25,11 @@ def in_other_storage(listed: tuple[str, ...], found: tuple[str, ...]) -> bool:
     return len(set(folders)) == 2 and all(map(_STORAGE_FOLDER.fullmatch, folders))
 
 
+def is_storage_folder(name: str) -> bool:
+    """Whether a folder has one of Zotero's random names, whose digits are no year."""
+    return name.isupper() and _STORAGE_FOLDER.fullmatch(name.lower()) is not None
+
+
 def without_housekeeping(metadata: dict[str, str]) -> dict[str, str]:
     """Leave out what describes the library and not the work."""
     return {key: value for key, value in metadata.items() if key not in _HOUSEKEEPING}
