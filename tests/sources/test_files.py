@@ -1,0 +1,68 @@
+import gzip
+import io
+import zipfile
+
+import pytest
+
+from diachrony.errors import DiachronyError
+from diachrony.sources import limits
+from diachrony.sources.files import split_ending
+
+
+def archive(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in members.items():
+            packed.writestr(name, content)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [("a.TXT", ("a", ".txt")), ("a.b.tei.xml.gz", ("a.b", ".xml")), ("v6.0", ("v6.0", "")), ("a.gz", ("a", ""))],
+)
+def test_endings(name, parts):
+    assert split_ending(name) == parts
+
+
+def test_archives_are_read_in_place(write, read):
+    members = {"1791/a.txt": "air", "b_1792.txt.gz": gzip.compress(b"fire"), "__MACOSX/._a.txt": "x", "in.zip": "x"}
+    path = write("all.zip", archive(members))
+    documents, problems = read(path)
+    assert [(each.source, each.text) for each in documents] == [
+        (f"{path}/1791/a.txt", "air"),
+        (f"{path}/b_1792.txt.gz", "fire"),
+    ]
+    assert ["inside an archive" in problem.reason for problem in problems] == [True]
+
+
+@pytest.mark.parametrize("pattern", ["", "**/*.txt", "*"])
+def test_hidden_files_and_our_own_outputs_are_passed_over(write, read, tmp_path, pattern):
+    passed_over = [".1791.txt", ".git/1791.txt", "out/run.json", "out/1791.txt", "c/manifest.json", "c/shards/1791.txt"]
+    for name in ["1790/deep/a.txt", *passed_over]:
+        write(name, "air")
+    documents, problems = read(tmp_path / pattern)
+    assert ([(document.id, document.date.day.year) for document in documents], problems) == ([("a", 1790)], [])
+
+
+def test_links_neither_loop_nor_vanish(write, read, tmp_path):
+    write("1791.txt", "air")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "gone.txt").symlink_to(tmp_path / "nowhere")
+    documents, problems = read(tmp_path)
+    assert len(documents) == 1
+    assert ["broken link" in problem.reason for problem in problems] == [True]
+
+
+@pytest.mark.parametrize("name", ["missing", "*.pdf"])
+def test_a_source_that_is_not_there_raises(read, tmp_path, name):
+    with pytest.raises(DiachronyError, match="No file or folder"):
+        read(tmp_path / name)
+
+
+def test_limits_of_expansion_and_size(refusal, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 5000)
+    assert "200 times" in refusal("1791.zip", archive({"a.txt": "a" * 10**6}))
+    assert "200 times" in refusal("1791.csv.gz", gzip.compress(b"a" * 10**6))
+    assert "larger than" in refusal("1791.txt", "a" * 5001)
