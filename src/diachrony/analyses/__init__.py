@@ -1,0 +1,1 @@
+"""A corpus in, tables out. No analysis imports another."""

@@ -1,0 +1,1 @@
+"""What is in a corpus, and what in it could fake a trend."""

@@ -1,0 +1,109 @@
+"""The past and the future of each date, compared as the date slides along the corpus."""
+
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from diachrony.analyses.divergence.contrast import FEATURES, Contrast, Settings, Side
+from diachrony.analyses.divergence.windows import Windows, lay_out
+from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note, generator
+from diachrony.corpus import periods
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.counts import count
+from diachrony.corpus.executor import run_threads
+from diachrony.corpus.periods import Unit, Width
+from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.progress import track
+from diachrony.stats import kld
+from diachrony.stats.floors import LEVEL, q_values
+from diachrony.stats.peaks import find_peaks
+
+DIRECTIONS = ("future", "past")
+
+
+class Sliding:
+    """The windows of one corpus, and the questions that can be asked of them."""
+
+    def __init__(self, corpus: Corpus, windows: Windows, settings: Settings) -> None:
+        counts = count(corpus, settings.unit, min_count=settings.min_count, all_tokens=settings.all_tokens)
+        self.contrast = Contrast(counts, settings, DIRECTIONS)
+        self.windows, self.settings = windows, settings
+        self._bounds = np.searchsorted(corpus.days, windows.edges)
+        self._cuts = np.unique(self._bounds)
+        before = np.append(0, np.cumsum(self.contrast.usable))
+        self.n_documents = np.diff(before[self._bounds], axis=1)
+        self.measurable = np.flatnonzero(self.n_documents.min(axis=1) >= settings.min_documents)
+        # Neighbouring dates share most of their documents, so sums are kept for the stretches between cuts.
+        self._stretch = lru_cache(maxsize=48)(self._sum_stretch)
+
+    def _sum_stretch(self, number: int) -> np.ndarray:
+        return kld.moments(self.contrast.counts.matrix[self._cuts[number] : self._cuts[number + 1]])
+
+    def rows(self, point: int, direction: str) -> np.ndarray:
+        low, high = self._bounds[point, 1:] if direction == "future" else self._bounds[point, :2]
+        return low + np.flatnonzero(self.contrast.usable[low:high])
+
+    def sides(self, point: int) -> tuple[Side, Side]:
+        """The past and the future of a date."""
+        sides = []
+        for direction, bounds in (("past", self._bounds[point, :2]), ("future", self._bounds[point, 1:])):
+            stretches = range(*np.searchsorted(self._cuts, bounds))
+            if len(stretches) > 20:
+                sums = kld.moments(self.contrast.counts.matrix[bounds[0] : bounds[1]])
+            else:
+                sums = np.zeros((3, len(self.contrast.background)))
+                for number in stretches:
+                    sums += self._stretch(number)
+            sides.append(Side(self.rows(point, direction), sums))
+        return sides[0], sides[1]
+
+    def measure(self, point: int) -> tuple[dict[str, float], pl.DataFrame]:
+        random = generator(self.settings.seed, self.windows.edges[point, 1].astype(np.int64))
+        row, features = self.contrast.measure(*self.sides(point), random)
+        return {"point": point, **row}, features.with_columns(point=pl.lit(point, pl.Int64))
+
+    def contributions(self, names: list[str]) -> pl.DataFrame:
+        """Each feature's part of each direction's divergence at every date."""
+        counts = self.contrast.counts
+        places = np.array([counts.place(name) for name in names], np.int64)
+        values = np.full((2, len(self._bounds), len(places)), np.nan)
+        columns, sizes = counts.matrix[:, places].toarray(), counts.matrix.sum(axis=1, dtype=np.float64)
+        summed = np.vstack([np.zeros(len(places) + 1), np.cumsum(np.column_stack([columns, sizes]), axis=0)])
+        windows = np.diff(summed[self._bounds[self.measurable]], axis=1)
+        shares = kld.smoothed(windows[..., :-1], windows[..., -1:], self.contrast.background[places], self.settings.smoothing)
+        values[:, self.measurable] = kld.contributions(shares[:, 1], shares[:, 0])
+        grid = pl.DataFrame(self.windows.dates).join(pl.DataFrame({"feature": counts.names[places]}), how="cross", maintain_order="left_right")
+        return grid.with_columns(future=values[0].ravel(), past=values[1].ravel()).fill_nan(None)
+
+    def span(self, features: pl.DataFrame, start: Any, end: Any) -> pl.DataFrame:
+        """The features listed at any date from `start` to `end`, by the standard deviation of their contribution."""
+        days = self.windows.edges[:, 1]
+        inside = (days >= periods.moment(start, "--span")) & (days < periods.moment(end, "--span") + 1)
+        dates = self.windows.dates.gather(self.measurable[inside[self.measurable]]).implode()
+        if len(dates[0]) < 2:
+            raise DiachronyError(f"The span {start}..{end} holds fewer than two of the curve's dates. Widen it.")
+        listed = features.filter(pl.col("date").is_in(dates))
+        listed = listed.select(pl.col("direction", "feature", "query", "^example$")).unique(["direction", "feature"], keep="first")
+        names = listed["feature"].unique().sort().to_list()
+        batches = [self.contributions(names[first : first + 200]) for first in range(0, max(len(names), 1), 200)]
+        values = pl.concat(batches).filter(pl.col("date").is_in(dates))
+        values = values.unpivot(DIRECTIONS, index=["date", "feature"], variable_name="direction")
+        ranked = values.group_by("direction", "feature").agg(
+            deviation=pl.col("value").std(),
+            highest=pl.col("value").max(),
+            highest_at=pl.col("date").get(pl.col("value").arg_max()),
+        )
+        ranked = ranked.join(listed, on=["direction", "feature"])
+        return ranked.sort("direction", "deviation", "feature", descending=[False, True, False])
+
+    def examples(self, features: pl.DataFrame) -> pl.DataFrame:
+        """A passage for each row of `features`, from the window in which the feature is the more frequent."""
+        dates = self.windows.dates
+        rows = [self.rows(dates.index_of(date) or 0, side) for date, side in features.select("date", "direction").rows()]
+        places = np.array([self.contrast.counts.place(name) for name in features["feature"]], np.int64)
+        return features.select("direction", "feature", at="date").hstack(self.contrast.examples(places, rows))
+
+

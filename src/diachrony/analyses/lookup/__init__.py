@@ -1,0 +1,1 @@
+"""Looking a query up: its lines, its frequency and its collocates."""

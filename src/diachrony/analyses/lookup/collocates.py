@@ -1,0 +1,75 @@
+"""The words that keep a query company in each period, ranked by logDice (Rychlý 2008)."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.counts import all_counts
+from diachrony.corpus.passages import around
+from diachrony.corpus.query import Hits, never_occurs, search
+from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.stats.sampling import ranges
+
+_HITS_AT_ONCE = 200_000
+
+
+def collocates(
+    corpus: Corpus,
+    query: str,
+    *,
+    period: Any,
+    by: str | None,
+    unit: str,
+    span: int,
+    top: int,
+    min_count: int,
+    case_sensitive: bool,
+    regex: bool,
+) -> Analysis:
+    at_least(1, span=span, top=top, min_count=min_count)
+    at_most(100, span=span)
+    if unit not in ("word", "lemma"):
+        raise DiachronyError(f"--unit {unit!r} is unknown for collocates. Choose word or lemma.")
+    corpus, periods, notes = corpus.divide(period)
+    hits = search(corpus, query, case_sensitive=case_sensitive, regex=regex).hits()
+    if not len(hits):
+        raise TooLittleData(never_occurs(corpus, query))
+    column, matrix, period_of = corpus.column(unit), all_counts(corpus, unit).matrix, periods.of(corpus.days)
+
+    def ranked(number: int, members: np.ndarray) -> pl.DataFrame:
+        documents = np.flatnonzero(members & (period_of == number))
+        own = hits[slice(*np.searchsorted(hits.document, np.searchsorted(period_of, [number, number + 1])))]
+        own = own[members[own.document]]
+        together = _near(corpus, own, column.ids, len(column.names), span)
+        found = np.flatnonzero((together >= min_count) & column.is_word)
+        alone = matrix[documents].sum(axis=0, dtype=np.float64)[found].astype(np.int64)
+        table = pl.DataFrame({"collocate": column.names[found], "count": together[found], "collocate_count": alone})
+        score = 14 + (2 * pl.col("count") / (len(own) + pl.col("collocate_count"))).log(2)
+        table = table.with_columns(query_count=pl.lit(len(own), pl.Int64), log_dice=score)
+        table = table.sort("log_dice", "collocate", descending=[True, False]).head(top).with_row_index("rank", 1)
+        return periods.frame[number].join(table, how="cross")
+
+    def analyse(members: np.ndarray) -> Analysis:
+        table = pl.concat([ranked(number, members) for number in np.unique(period_of[hits.document]).tolist()])
+        facts = {"query": query, "unit": unit, "span": span, "top": top, "min_count": min_count}
+        return Analysis(Tables(collocates=table), {**facts, "period": periods.setting, "periods": periods.words})
+
+    analysis = by_group(corpus, by, analyse)
+    analysis.notes[:0] = notes
+    return analysis
+
+
+def _near(corpus: Corpus, hits: Hits, ids: np.ndarray, n_names: int, span: int) -> np.ndarray:
+    """How often each word stands within `span` of a hit, in its sentence. A token near two hits counts once."""
+    hits = hits[np.argsort(hits.start, kind="stable")]
+    counts = np.zeros(n_names, np.int64)
+    for sign, (low, high) in ((1, around(corpus, hits, span, in_sentence=True)), (-1, (hits.start, hits.start + hits.length))):
+        low = np.maximum(low, np.concatenate([[0], np.maximum.accumulate(high)])[:-1])
+        lengths = np.maximum(high - low, 0)
+        for first in range(0, len(hits), _HITS_AT_ONCE):
+            some = slice(first, first + _HITS_AT_ONCE)
+            counts += sign * np.bincount(ids[ranges(low[some], lengths[some])], minlength=n_names)
+    return counts

@@ -1,0 +1,71 @@
+"""Every match of a query in its context."""
+
+import numpy as np
+import polars as pl
+
+from diachrony.analysis import Analysis, Tables, at_least, at_most, generator
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.passages import passages
+from diachrony.corpus.query import Hits, Matches, never_occurs, search
+from diachrony.errors import DiachronyError
+
+SORTS = ("date", "left", "right", "match", "random")
+PREVIEW = 25
+
+
+def concordance(
+    corpus: Corpus,
+    query: str,
+    *,
+    context: int,
+    sort: str,
+    near: str | None,
+    limit: int | None,
+    skip: int,
+    by: str | None,
+    case_sensitive: bool,
+    regex: bool,
+    seed: int,
+) -> Analysis:
+    at_least(0, context=context, limit=limit, skip=skip)
+    at_most(1000, context=context)
+    if sort not in SORTS:
+        raise DiachronyError(f"--sort {sort!r} is unknown. Choose one of {', '.join(SORTS)}.")
+    matches = search(corpus, query, case_sensitive=case_sensitive, regex=regex)
+    notes = [] if len(matches) else [never_occurs(corpus, query)]
+    if near:
+        matches = matches.near(search(corpus, near, case_sensitive=case_sensitive, regex=regex), context)
+    groups = None if by is None else corpus.values(by)
+
+    def lines(most: int | None) -> pl.DataFrame:
+        stop = len(matches) if most is None else min(skip + most, len(matches))
+        hits = _in_order(corpus, matches, sort, min(skip, stop), stop, seed)
+        table = passages(corpus, hits, context, in_sentence=False)
+        return table if groups is None else table.with_columns(group=groups.gather(hits.document))
+
+    facts = {"query": query, "n_matches": len(matches), "n_documents": int((matches.counts > 0).sum()), "skip": skip}
+    shown = lines(PREVIEW if limit is None else limit)
+    return Analysis(Tables(lines=(lambda: lines(None)) if limit is None else shown), facts, notes, shown)
+
+
+def _in_order(corpus: Corpus, matches: Matches, sort: str, first: int, stop: int, seed: int) -> Hits:
+    """The matches from place `first` to `stop` in the chosen order. Only those that can fall there are sorted."""
+    if sort == "date" or first == stop:
+        return matches.hits(np.arange(first, stop))
+    if sort == "random":
+        return matches.hits(generator(seed).permutation(len(matches))[first:stop])
+    words = corpus.column("word")
+
+    def key(starts: np.ndarray, lengths: np.ndarray | int, step: int) -> np.ndarray:
+        places = starts + {"left": -1 - step, "right": lengths + step, "match": np.minimum(step, lengths - 1)}[sort]
+        return words.ids.take(places, mode="clip")
+
+    leading = key(*matches.spans(), 0)
+    sizes = np.bincount(leading, minlength=len(words.names))[words.alphabetical]
+    low, high = np.searchsorted(np.cumsum(sizes), [first, stop - 1], "right")
+    wanted = np.zeros(len(words.names), bool)
+    wanted[words.alphabetical[low : high + 1]] = True
+    hits = matches.hits(np.flatnonzero(wanted.take(leading)))
+    keys = pl.DataFrame({str(step): words.ranks[key(hits.start, hits.length, step)] for step in range(3)})
+    order = keys.with_row_index().bottom_k(stop - int(sizes[:low].sum()), by=[*keys.columns, "index"])
+    return hits[order.sort(*keys.columns, "index")["index"].to_numpy()[first - int(sizes[:low].sum()) :]]

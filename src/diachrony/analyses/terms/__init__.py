@@ -1,0 +1,1 @@
+"""A term traced through its usages in context."""

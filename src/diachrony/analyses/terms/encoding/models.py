@@ -1,0 +1,161 @@
+"""Find, identify and load an encoder. Nothing here runs code that comes with a model."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from diachrony.corpus.files import key_of_files
+from diachrony.errors import DiachronyError
+from diachrony.progress import say
+
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+_COMPANIONS = ("*.json", "vocab.txt", "merges.txt", "*.model")
+# In these, a layer's output does not depend on whether later layers exist, and position ids are as in BERT.
+BERT_LIKE = {"bert", "roberta", "xlm-roberta", "camembert", "distilbert", "electra"}
+
+
+@dataclass(frozen=True)
+class Model:
+    """`identity` is a key for the weights, configuration and vocabulary."""
+
+    name: str
+    folder: Path
+    identity: str
+    n_layers: int
+    width: int
+    kind: str
+
+
+def _unloadable(name: str, reason: object) -> DiachronyError:
+    first_line = next((line for line in str(reason).splitlines() if line.strip()), type(reason).__name__)
+    return DiachronyError(
+        f"The model {name!r} cannot be loaded: {re.sub(r' ?[(]Request ID.*', '', first_line).rstrip('. ')}. "
+        "Give --model the name of an encoder on huggingface.co, or a folder that holds one."
+    )
+
+
+def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    return sorted({path for pattern in patterns for path in folder.glob(pattern)})
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    if isinstance(config, str):
+        folder = Path(config).parent
+        if _files(folder, _WEIGHTS) and _files(folder, ("tokenizer.json", "vocab.*", "*.model")):
+            return folder
+    say(f"Fetching the model {name} from Hugging Face, once.")
+    # The weights come last, so that a folder that has them is complete.
+    snapshot_download(name, allow_patterns=list(_COMPANIONS), ignore_patterns="*/*")
+    for weights in _WEIGHTS:
+        folder = Path(snapshot_download(name, allow_patterns=[weights], ignore_patterns="*/*"))
+        if _files(folder, _WEIGHTS):
+            break
+    return folder
+
+
+def find_model(name: str | Path) -> Model:
+    """The model in a folder, or the one of that name on Hugging Face, fetched unless it is here already."""
+    name, folder = str(name), Path(name).expanduser()
+    if not folder.is_dir():
+        if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name):
+            raise _unloadable(name, "there is no such folder")
+        try:
+            folder = _download(name)
+        except Exception as error:  # The hub's errors are those of its HTTP client too.
+            raise _unloadable(name, error) from error
+    weights = _files(folder, _WEIGHTS[:1]) or _files(folder, _WEIGHTS[1:])
+    if not weights:
+        raise _unloadable(name, "it has no model.safetensors or pytorch_model.bin")
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        n_layers = next(config[key] for key in ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers") if key in config)
+        width = next(config[key] for key in ("hidden_size", "dim", "n_embd", "d_model") if key in config)
+    except (OSError, ValueError, StopIteration):
+        raise _unloadable(name, "it has no config.json that describes a text encoder") from None
+    files = [*weights, *(path for path in _files(folder, _COMPANIONS) if path.name != "run.json")]
+    identity = _identity(tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files))
+    return Model(name, folder.resolve(), identity, n_layers, width, config.get("model_type", ""))
+
+
+@cache
+def _identity(files: tuple[tuple[Path, int, int], ...]) -> str:
+    return key_of_files([path for path, _, _ in files])
+
+
+def choose_layers(model: Model, layers: str | int) -> tuple[int, ...]:
+    """Layers counted from 1, as `last4`, `8`, `9-12` or `1,12`. 0 is the input embeddings."""
+    text = str(layers).lower().replace(" ", "")
+    if last := re.fullmatch(r"last([1-9]\d?)?", text):
+        return tuple(range(max(1, model.n_layers + 1 - int(last[1] or 1)), model.n_layers + 1))
+    spans = [re.fullmatch(r"(\d{1,3})(?:(?:-|\.\.)(\d{1,3}))?", part) for part in text.split(",")]
+    chosen = {layer for span in spans if span for layer in range(int(span[1]), int(span[2] or span[1]) + 1)}
+    if not all(spans) or not chosen or max(chosen) > model.n_layers:
+        raise DiachronyError(
+            f"--layers {layers!r} does not name layers of {model.name}, which has {model.n_layers}. "
+            f"Write last4, {model.n_layers} or 1-{model.n_layers}."
+        )
+    return tuple(sorted(chosen))
+
+
+@contextmanager
+def loading(model: Model) -> Iterator[dict[str, Any]]:
+    """Options for `from_pretrained`, with its chatter silenced and its failures named."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield {"local_files_only": True, "trust_remote_code": False}
+    except DiachronyError:
+        raise
+    except Exception as error:  # Each file format fails in its own way.
+        raise _unloadable(model.name, error) from error
+
+
+def load_tokenizer(model: Model) -> Any:
+    from transformers import AutoTokenizer
+
+    with loading(model) as options:
+        tokenizer = AutoTokenizer.from_pretrained(model.folder, **options)
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise _unloadable(model.name, "it has no tokenizer that gives character offsets")
+    return tokenizer
+
+
+def load_network(model: Model, highest_layer: int) -> Any:
+    """The encoder in single precision, without the layers above `highest_layer` where that changes nothing."""
+    import torch
+    from transformers import AutoConfig, AutoModel
+
+    with loading(model) as options:
+        config = AutoConfig.from_pretrained(model.folder, **options)
+        if model.kind in BERT_LIKE:
+            config.num_hidden_layers = max(1, highest_layer)
+        network, report = AutoModel.from_pretrained(
+            model.folder, config=config, dtype=torch.float32, output_loading_info=True, **options
+        )
+    if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+        raise _unloadable(model.name, f"its weights lack {missing[0]} and {len(missing) - 1} more")
+    return (network.get_encoder() if config.is_encoder_decoder else network).eval().requires_grad_(False)
+
+
+def length_limit(network: Any) -> int:
+    """The most subwords in an input. It comes from the configuration, because some tokenizers report 1e30."""
+    positions = getattr(network.config, "max_position_embeddings", None) or 512
+    # RoBERTa and its kin number their positions from after the padding id.
+    padding = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", None)
+    return int(positions - (0 if padding is None else padding + 1))
+
+
+def best_device() -> str:
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"

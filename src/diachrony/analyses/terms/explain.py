@@ -1,0 +1,78 @@
+"""What made a shift: which documents, which groups, and which clusters and heads rose and fell."""
+
+import numpy as np
+import polars as pl
+
+from diachrony.analyses.terms.measures import Encoded
+from diachrony.analyses.terms.usages import Usages
+from diachrony.analysis import generator
+from diachrony.corpus.passages import citations, passages
+from diachrony.stats.information import sum_rows
+from diachrony.stats.shift import compare_usages, prt_without_each, unit_length, within_and_mix
+
+_DOCUMENTS, _CHANGES = 10, 3
+
+
+def explain(
+    usages: Usages,
+    encoded: Encoded,
+    later_period: int,
+    *,
+    timeline: pl.DataFrame,
+    cluster_names: pl.Series,
+    links: pl.DataFrame,
+    field: str | None,
+    shuffles: int,
+    seed: int,
+) -> dict[str, pl.DataFrame]:
+    """Tables on the shift from the period before `later_period` to that period."""
+    taken = np.flatnonzero((encoded.period == later_period) | (encoded.period == later_period - 1))
+    both = encoded[taken]
+    later = both.period == later_period
+    row = timeline[later_period].select("start", "end", "prt", "prt_floor", "prt_p", "prt_q")
+    documents, first, inverse = np.unique(both.document, return_index=True, return_inverse=True)
+    without = prt_without_each(sum_rows(inverse, both.vectors, len(documents)), later[first])
+    order = np.argsort(without, kind="stable")[:_DOCUMENTS]
+    influence = citations(usages.corpus, documents[order]).with_columns(
+        n_usages=np.bincount(inverse)[order], prt_without=without[order], influence=row["prt"][0] - without[order]
+    )
+    rest = inverse != order[0]
+    retest = compare_usages(
+        both.vectors[rest], both.block[rest], later[rest], shuffles=shuffles, random=generator(seed, 7), measures=("prt",)
+    )
+    row = row.with_columns(
+        most_influential=pl.lit(influence["id"][0]),
+        **{f"{name}_without": pl.lit(retest[name]) for name in ("prt", "prt_floor", "prt_p")},
+    )
+    tables = {"peak_documents": influence, "peak_changes": _changes(usages, both, taken, later, cluster_names, links)}
+    if field:
+        names, group = np.unique(usages.corpus.values(field).to_numpy()[both.document], return_inverse=True)
+        within, mix = within_and_mix(both.vectors, group, later)
+        before, after = (np.bincount(group[side], minlength=len(names)) / side.sum() for side in (~later, later))
+        columns = {"share_before": before, "share_after": after, "within": within, "mix": mix}
+        tables["peak_groups"] = pl.DataFrame({"value": names.tolist(), **columns})
+        row = row.with_columns(field=pl.lit(field), within=within.sum(), mix=mix.sum())
+    return {"peak": row, **tables}
+
+
+def _changes(
+    usages: Usages, both: Encoded, taken: np.ndarray, later: np.ndarray, cluster_names: pl.Series, links: pl.DataFrame
+) -> pl.DataFrame:
+    """The clusters and linked lemmas whose share of the usages changed most, each with its most telling passage."""
+    directions = unit_length(both.vectors)
+    leaning = directions @ (directions[later].mean(axis=0) - directions[~later].mean(axis=0))
+    sides = pl.DataFrame({"usage": taken, "later": later, "leaning": leaning})
+    clusters = sides.select("usage", kind=pl.lit("cluster"), name=cluster_names.gather(both.clusters[""]))
+    members = pl.concat([clusters, links.select("usage", kind="role", name="lemma").unique()]).join(sides, on="usage")
+    table = members.sort("usage").group_by("kind", "name").agg(
+        share_before=(~pl.col("later")).sum() / int((~later).sum()),
+        share_after=pl.col("later").sum() / int(later.sum()),
+        rising=pl.col("usage").sort_by("later", "leaning").last(),
+        falling=pl.col("usage").sort_by("later", "leaning").first(),
+    )
+    table = table.with_columns(change=pl.col("share_after") - pl.col("share_before")).filter(pl.col("change") != 0)
+    table = table.sort(pl.col("change").abs(), "kind", "name", descending=[True, False, False])
+    table = table.filter(pl.int_range(pl.len()).over(pl.col("kind") == "cluster", pl.col("change") > 0) < _CHANGES)
+    table = table.sort(pl.col("kind") != "cluster", "change", descending=[False, True], maintain_order=True)
+    example = table.select(pl.when(pl.col("change") > 0).then("rising").otherwise("falling")).to_series().to_numpy()
+    return table.drop("rising", "falling").hstack(passages(usages.corpus, usages.hits[example]))

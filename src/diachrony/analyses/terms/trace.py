@@ -1,0 +1,259 @@
+"""Trace a term: find and encode its usages, cluster them, measure them over time, and gather the tables."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from diachrony.analyses.terms import clusters, heads, measures, neighbours
+from diachrony.analyses.terms.encoding.cache import UsageVectors
+from diachrony.analyses.terms.encoding.choice import choose_recipe
+from diachrony.analyses.terms.explain import explain
+from diachrony.analyses.terms.measures import Encoded
+from diachrony.analyses.terms.usages import Usages, contexts_of, find_usages
+from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group, few_shuffles_note, generator
+from diachrony.corpus import periods
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.passages import passages
+from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.stats import clustering
+from diachrony.stats.floors import LEVEL
+from diachrony.stats.peaks import find_peaks
+from diachrony.stats.shuffles import blocks
+
+
+@dataclass(frozen=True)
+class Settings:
+    period: Any
+    by: str | None
+    model: str | None
+    layers: str | int
+    precision: str
+    max_usages: int
+    all_usages: bool
+    clusters: int
+    affinity_cap: int
+    shuffles: int
+    shuffle_by: str | None
+    min_documents: int
+    min_usages: int
+    rolling: int | None
+    near: tuple[str, ...]
+    explain: Any
+    heads: bool
+    pipeline: str | None
+    case_sensitive: bool
+    regex: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        at_least(0, affinity_cap=self.affinity_cap)
+        at_least(1, shuffles=self.shuffles, max_usages=self.max_usages, rolling=self.rolling)
+        at_least(2, clusters=self.clusters, min_documents=self.min_documents, min_usages=self.min_usages)
+        at_most(1_000_000, shuffles=self.shuffles)
+        at_most(200, clusters=self.clusters)
+        at_most(20_000, affinity_cap=self.affinity_cap)
+
+
+def trace(corpus: Corpus, query: str, settings: Settings) -> Analysis:
+    usages = find_usages(
+        corpus,
+        query,
+        period=settings.period,
+        most=None if settings.all_usages else settings.max_usages,
+        min_usages=settings.min_usages,
+        seed=settings.seed,
+        case_sensitive=settings.case_sensitive,
+        regex=settings.regex,
+    )
+    _require_a_period(usages, query, settings)
+    for name in (settings.by, settings.shuffle_by):
+        if name:
+            corpus.values(name)
+    recipe = choose_recipe(corpus, settings.model, settings.layers, settings.precision)
+    stored = UsageVectors(corpus, recipe, contexts_of(usages.corpus, usages.hits), words=True)
+    vectors = stored.vectors()
+    known = np.isfinite(vectors).all(axis=1)
+    if not known.any():
+        raise DiachronyError(f"The model {recipe.model.name!r} has no subwords for {query!r}. Choose another --model.")
+    if not known.all():
+        usages.notes.append(f"Left out: {(~known).sum():,} usages for which the model's tokenizer has no subword.")
+        usages, vectors = replace(usages, hits=usages.hits[known]), vectors[known]
+        stored = UsageVectors(corpus, recipe, contexts_of(usages.corpus, usages.hits), words=True)
+    analysis = Trace(usages, vectors, query, settings, stored).analysis()
+    analysis.facts.update(
+        model=recipe.model.name, model_identity=recipe.model.identity, layers=list(recipe.layers), arithmetic=recipe.arithmetic
+    )
+    return analysis
+
+
+def _require_a_period(usages: Usages, query: str, settings: Settings) -> None:
+    period, n = usages.period, len(usages.periods)
+    n_documents = np.bincount(period[np.unique(usages.hits.document, return_index=True)[1]], minlength=n)
+    if not ((np.bincount(period, minlength=n) >= settings.min_usages) & (n_documents >= settings.min_documents)).any():
+        raise TooLittleData(
+            f"{query!r} has {len(period):,} usages in {n_documents.sum():,} documents, and no period has the "
+            f"{settings.min_usages} usages in {settings.min_documents} documents that a measure needs. "
+            "Give a longer --period, or read the usages with `diachrony concordance`."
+        )
+
+
+class Trace:
+    """A term's encoded usages, and everything that is worked out from them."""
+
+    def __init__(
+        self, usages: Usages, vectors: np.ndarray, query: str, settings: Settings, stored: UsageVectors | None = None
+    ) -> None:
+        self.usages, self.query, self.settings, self._stored = usages, query, settings, stored
+        self.notes = list(usages.notes)
+        fitted = clustering.k_means(vectors, settings.clusters, generator(settings.seed, 4))
+        labels, self.clusters, self.names_file = clusters.named(usages, fitted, query)
+        found = {"": labels}
+        if settings.affinity_cap:
+            affinity, notes = clusters.affinity_clusters(vectors, usages.period, settings.affinity_cap, settings.seed)
+            self.notes += notes
+            if affinity is not None:
+                found["_ap"] = affinity
+        document, units = usages.hits.document, usages.corpus.units(settings.shuffle_by)
+        block = document if units is None else blocks(units[document], usages.period)
+        self.encoded = Encoded(vectors, usages.period, document, block, found, {name: int(each.max()) + 1 for name, each in found.items()})
+        self.links = self._links()
+        if len(vectors) > measures.AID_USAGES:
+            self.notes.append(f"AID and its band use the pairs in a sample of {measures.AID_USAGES:,} usages.")
+
+    def _links(self) -> pl.DataFrame:
+        try:
+            if self.settings.heads:
+                return heads.dependencies(self.usages.corpus, self.usages.hits, self.settings.pipeline)
+        except DiachronyError as error:
+            if self.settings.pipeline:
+                raise
+            self.notes.append(f"There are no dependency heads. {error}")
+        return pl.DataFrame(schema=heads.LINKS)
+
+    @cached_property
+    def overall(self) -> Analysis:
+        return self._measured(np.ones(len(self.usages.corpus), bool))
+
+    def analysis(self) -> Analysis:
+        usages, encoded, settings = self.usages, self.encoded, self.settings
+        analysis = by_group(usages.corpus, settings.by, self._measured) if settings.by else self.overall
+        if settings.by:
+            analysis.groups = {"": self.overall, **analysis.groups}
+            analysis.tables.add(overall=self.overall.tables["timeline"])
+        labels = encoded.clusters[""]
+        analysis.tables.add(
+            clusters=self.clusters,
+            examples=lambda: clusters.examples(usages, encoded.vectors, labels),
+            map=lambda: clusters.usage_map(usages, encoded.vectors, labels, self.clusters["name"], settings.seed),
+            silhouettes=self._silhouettes,
+            usages=self._listing,
+            **self.explain(settings.explain),
+        )
+        if "_ap" in encoded.clusters:
+            analysis.tables.add(affinity_clusters=lambda: clusters.describe(usages, encoded.clusters["_ap"]))
+        analysis.facts.update(asdict(settings), query=self.query, period=usages.periods.setting, periods=usages.periods.words)
+        analysis.facts.update(
+            n_usages=len(usages.hits),
+            n_usages_all=len(usages.matches),
+            most_a_period=usages.most_a_period,
+            n_affinity_clusters=encoded.n_clusters.get("_ap"),
+            names_file=str(self.names_file),
+        )
+        return replace(analysis, notes=[*self.notes, *analysis.notes], state=self)
+
+    def _measured(self, members: np.ndarray) -> Analysis:
+        """The tables that can be made for any set of documents."""
+        usages, settings, frame = self.usages, self.settings, self.usages.periods.frame
+        taken = members[self.encoded.document]
+        encoded = self.encoded if taken.all() else self.encoded[taken]
+        limits = {name: getattr(settings, name) for name in ("shuffles", "min_documents", "min_usages", "seed")}
+        table, trends, usable = measures.measure(encoded, usages.periods.years, **limits)
+        timeline = frame.hstack(table).hstack(self._sizes(members))
+        if settings.rolling:
+            names = pl.col(*measures.SHIFTS, *measures.SPREADS, "document_share")
+            mean = names.rolling_mean(settings.rolling, min_samples=1, center=True)
+            timeline = timeline.with_columns(pl.when(names.is_not_null()).then(mean).name.suffix("_rolling"))
+        parts = pl.DataFrame({"part": usages.matches.parts})
+        every = usages.matches.hits()
+        every = every[members[every.document]]
+        tables = Tables(
+            timeline=timeline,
+            trends=trends,
+            halves=self._halves(encoded, usable),
+            correlations=lambda: measures.correlations(timeline),
+            cluster_shares=clusters.shares_over_time(usages, encoded.period, encoded.clusters[""], self.clusters.select("cluster", "name")),
+            parts=clusters.shares_over_time(usages, usages.periods.of(usages.corpus.days)[every.document], every.part, parts),
+            heads=heads.shares(self.links.filter(taken[self.links["usage"].to_numpy()]), self.encoded.period, frame),
+        )
+        if stored := self._stored:
+            period = np.where(taken, self.encoded.period, -1)
+            similar = cache(lambda: neighbours.similarities(stored.words(), self.encoded.vectors, period, frame.height))
+            tables.add(neighbours=lambda: neighbours.nearest(similar(), frame))
+            if settings.near:
+                tables.add(similarities=lambda: neighbours.to_named(similar(), frame, settings.near))
+        notes = few_shuffles_note(timeline["n_distinct_shuffles"])
+        if thin := int((~usable).sum()):
+            notes.append(
+                f"{thin} of {len(usable)} periods have under {settings.min_usages} usages or {settings.min_documents} "
+                "documents. They keep their counts, but have no measures and are compared with no neighbour."
+            )
+        return Analysis(tables, {}, notes)
+
+    def _sizes(self, members: np.ndarray) -> pl.DataFrame:
+        """Counts by period over all usages, sampled or not."""
+        corpus, found = self.usages.corpus, self.usages.matches.counts * members
+        period, n = self.usages.periods.of(corpus.days), len(self.usages.periods)
+        weights = {
+            "n_usages_all": found,
+            "n_documents_all": found > 0,
+            "n_tokens_with_term": corpus.sizes * (found > 0),
+            "n_corpus_documents": members,
+            "n_corpus_tokens": corpus.sizes * members,
+        }
+        table = pl.DataFrame({name: np.bincount(period, each, n).astype(np.int64) for name, each in weights.items()})
+        return table.with_columns(
+            per_million=(pl.col("n_usages_all") / pl.col("n_corpus_tokens") * 1e6).fill_nan(None),
+            document_share=(pl.col("n_documents_all") / pl.col("n_corpus_documents")).fill_nan(None),
+        )
+
+    def _halves(self, encoded: Encoded, usable: np.ndarray) -> pl.DataFrame:
+        """The earlier half of the measured periods against the later half, which shows a drift too slow for one step."""
+        measured, frame = np.flatnonzero(usable), self.usages.periods.frame
+        earlier, later = np.array_split(measured, 2)
+        if not len(later):
+            return pl.DataFrame()
+        sides = (np.isin(encoded.period, side) for side in (earlier, later))
+        row = encoded.compare(next(sides), next(sides), min(self.settings.shuffles, 9999), generator(self.settings.seed, 8))
+        edges = {"start": frame["start"][int(earlier[0])], "split": frame["start"][int(later[0])], "end": frame["end"][int(later[-1])]}
+        return pl.DataFrame([{**edges, **row}])
+
+    def explain(self, date: Any = None) -> dict[str, pl.DataFrame]:
+        """Tables on the shift into the period that holds `date`, or by default on the most prominent peak of PRT."""
+        timeline = self.overall.tables["timeline"]
+        if date is None:
+            peaks = find_peaks(timeline["prt_excess"].to_numpy(), 1)[0].tolist()
+            if not peaks:
+                return {}
+            later = next((peak for peak in peaks if timeline["prt_q"][peak] < LEVEL), peaks[0])
+        else:
+            later = int(self.usages.periods.of(periods.moment(date, "--explain").astype("M8[D]")))
+            if later < 0 or timeline["prt"][later] is None:
+                known = ", ".join(map(str, timeline.drop_nulls("prt")["start"])) or "no period"
+                raise DiachronyError(f"--explain {date}: there is no comparison at that date. There is one at {known}.")
+        corpus = self.usages.corpus
+        field = self.settings.by or ("journal" if "journal" in corpus.fields else None)
+        options = {"shuffles": min(self.settings.shuffles, 9999), "seed": self.settings.seed}
+        return explain(self.usages, self.encoded, later, timeline=timeline, cluster_names=self.clusters["name"], links=self.links, field=field, **options)
+
+    def _silhouettes(self) -> pl.DataFrame:
+        scores = clustering.silhouettes(self.encoded.vectors, range(2, 16), generator(self.settings.seed, 9))
+        return pl.DataFrame({"k": list(scores), "silhouette": list(scores.values())}, {"k": pl.Int64, "silhouette": pl.Float64})
+
+    def _listing(self) -> pl.DataFrame:
+        """Every measured usage with its period and clusters."""
+        labels = {f"cluster{name}": each + 1 for name, each in self.encoded.clusters.items()}
+        table = self.usages.periods.frame[self.encoded.period].with_columns(**labels)
+        return table.hstack(passages(self.usages.corpus, self.usages.hits))

@@ -1,0 +1,113 @@
+"""What every analysis returns: tables, the facts that shaped them, and notes for the reader."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from diachrony.errors import DiachronyError, TooLittleData
+
+if TYPE_CHECKING:
+    from diachrony.corpus.corpus import Corpus
+
+Table = pl.DataFrame | Callable[[], pl.DataFrame]
+MIN_DOCUMENTS = 3
+
+
+class Tables(Mapping[str, pl.DataFrame]):
+    """Tables by name. One that is given as a function is made when it is first asked for. NaN becomes null."""
+
+    def __init__(self, **tables: Table) -> None:
+        self._tables = tables
+        self._made: dict[str, pl.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        if name not in self._made:
+            table = self._tables[name]
+            self._made[name] = (table() if callable(table) else table).fill_nan(None)
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def add(self, **tables: Table) -> None:
+        self._tables.update(tables)
+        for name in tables:
+            self._made.pop(name, None)
+
+
+@dataclass
+class Analysis:
+    """`facts` holds the settings as they were resolved, and single figures. `state` serves follow-up questions."""
+
+    tables: Tables
+    facts: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    state: Any = None
+    groups: dict[str, Analysis] = field(default_factory=dict)
+
+
+def by_group(corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], Analysis]) -> Analysis:
+    """Analyse all documents, or each group of them, stacking the groups' tables under a column `group`.
+
+    `analyse` is told which documents to take. A group with too little data gets a note and does not stop the others.
+    """
+    if by is None:
+        return analyse(np.ones(len(corpus), bool))
+    groups, notes = {}, []
+    for name, members in corpus.groups(by).items():
+        try:
+            groups[name] = analyse(members)
+        except TooLittleData as error:
+            notes.append(f"{name}: {error}")
+    if not groups:
+        raise TooLittleData(f"No group of --by {by} has enough data. {notes[0]}")
+    first = next(iter(groups.values()))
+
+    def stacked(table: str) -> Callable[[], pl.DataFrame]:
+        having = [(name, each) for name, each in groups.items() if table in each.tables]
+        return lambda: pl.concat(
+            [each.tables[table].select(pl.lit(name).alias("group"), pl.all()) for name, each in having],
+            how="diagonal_relaxed",
+        )
+
+    return Analysis(Tables(**{name: stacked(name) for name in first.tables}), {**first.facts, "by": by}, notes, None, groups)
+
+
+def generator(seed: int, *labels: int) -> np.random.Generator:
+    """A stream of random numbers of its own for each part of a job, so that the order of work does not matter."""
+    at_least(0, seed=seed)
+    return np.random.default_rng([seed, *(int(label) % 2**32 for label in labels)])
+
+
+def at_least(least: float, **options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not value >= least:
+            raise DiachronyError(f"--{name.replace('_', '-')} is {value}, but must be at least {least}.")
+
+
+def at_most(most: float, **options: float | None) -> None:
+    for name, value in options.items():
+        if value is not None and not value <= most:
+            raise DiachronyError(f"--{name.replace('_', '-')} is {value}, but the limit is {most:,}.")
+
+
+def few_shuffles_note(distinct: pl.Series) -> list[str]:
+    """A note if some tests had so few distinct shuffles that their p cannot reach .05."""
+    few = int((distinct < 20).sum())
+    if not few:
+        return []
+    return [
+        f"In {few} of {distinct.count()} comparisons the documents are so few, or so unlike in size, that fewer than "
+        "20 distinct shuffles exist. There p cannot fall under .05, whatever changed (see n_distinct_shuffles)."
+    ]

@@ -1,0 +1,206 @@
+"""A corpus as analyses see it: some of a store's documents, in order of date."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus import filters, index, periods
+from diachrony.corpus.fields import with_derived_fields
+from diachrony.corpus.files import key, read_rows
+from diachrony.corpus.periods import Periods, Unit
+from diachrony.corpus.store import SCHEMA, Store
+from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
+
+MOST_GROUPS = 500
+NO_VALUE = "(none)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Documents with their metadata. Narrowing gives a new corpus over the same files, and copies nothing."""
+
+    store: Store
+    documents: pl.DataFrame
+    selection: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, path: str | Path) -> Corpus:
+        store = Store(path)
+        return cls(store, with_derived_fields(store))
+
+    def __len__(self) -> int:
+        return self.documents.height
+
+    def __repr__(self) -> str:
+        span = periods.label(*periods.shown(self.days[[0, -1]], "Y"))
+        return f"<Corpus {self.path.name}: {len(self):,} documents, {self.n_tokens:,} tokens, {span}>"
+
+    def where(self, *conditions: str, **fields: Any) -> Corpus:
+        """The documents that meet every condition: `where("year=1750..1799")`, `where(journal=["A", "B"])`."""
+        texts = [*conditions, *(filters.condition(name, value) for name, value in fields.items())]
+        everything = with_derived_fields(self.store) if texts else self.documents
+        corpus = replace(self, documents=everything.join(self.documents, on="id", how="semi", maintain_order="left"))
+        for text in texts:
+            chosen = pl.col("id").is_in(everything["id"].filter(filters.select(everything, text)).implode())
+            corpus = corpus._narrowed(chosen, repr(text), where=[*corpus.selection.get("where", []), text])
+        return corpus
+
+    def between(self, start: Any = None, end: Any = None) -> Corpus:
+        """The documents from the year or date `start` to the year or date `end`, both included."""
+        corpus = self
+        if start is not None:
+            after = pl.Series(corpus.days >= periods.moment(start, "--from"))
+            corpus = corpus._narrowed(after, f"--from {start}", start=str(start))
+        if end is not None:
+            before = pl.Series(corpus.days < periods.moment(end, "--to") + 1)
+            corpus = corpus._narrowed(before, f"--to {end}", end=str(end))
+        return corpus
+
+    def exclude(self, ids: Iterable[Any]) -> Corpus:
+        """Without the documents that have these ids."""
+        unwanted = [ids] if isinstance(ids, str) else sorted(set(map(str, ids)))
+        if unknown := sorted(set(unwanted) - set(self.store.documents["id"])):
+            raise DiachronyError(
+                f"--exclude: {len(unknown):,} of the ids are not in the corpus, such as {unknown[0]!r}."
+                + did_you_mean(unknown[0], self.store.documents["id"].head(20_000))
+            )
+        excluded = [*self.selection.get("exclude", []), *unwanted]
+        return self._narrowed(~pl.col("id").is_in(unwanted), "--exclude", exclude=excluded) if unwanted else self
+
+    def _narrowed(self, chosen: pl.Expr | pl.Series, cause: str, **selection: Any) -> Corpus:
+        documents = self.documents.filter(chosen)
+        if documents.is_empty():
+            span = periods.label(*periods.shown(self.days[[0, -1]], self.precision))
+            raise TooLittleData(f"{cause} leaves no document. Before it there were {len(self):,}, dated {span}.")
+        return Corpus(self.store, documents, {**self.selection, **selection})
+
+    def subset(self, chosen: np.ndarray) -> Corpus:
+        """The documents marked true, for an analysis's own use: the choice is not recorded."""
+        return replace(self, documents=self.documents.filter(chosen))
+
+    @property
+    def path(self) -> Path:
+        return self.store.path
+
+    @property
+    def language(self) -> str:
+        return self.store.manifest.language
+
+    @property
+    def fields(self) -> list[str]:
+        """The names of the metadata."""
+        return [name for name in self.documents.columns if name not in SCHEMA]
+
+    @property
+    def n_tokens(self) -> int:
+        return int(self.sizes.sum())
+
+    @cached_property
+    def days(self) -> np.ndarray:
+        return self.documents["date"].to_numpy()
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self.documents["n_tokens"].to_numpy()
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """The position of each document's first token."""
+        shards = self.documents["shard"].replace_strict(self.store.shard_numbers, return_dtype=pl.Int64).to_numpy()
+        return self.store.shard_starts[shards] + self.documents["first_token"].to_numpy()
+
+    @cached_property
+    def identity(self) -> str:
+        """A key for these texts with these dates, wherever and in whatever shards they are stored."""
+        return key(self.documents.select("id", "date", "digest").write_csv())
+
+    @cached_property
+    def precision(self) -> Unit:
+        """The finest unit to which at least nine in ten documents are dated."""
+        return next((unit for unit in ("D", "M") if self.dated_to(unit).mean() >= 0.9), "Y")  # type: ignore[arg-type,return-value]
+
+    def dated_to(self, unit: Unit) -> np.ndarray:
+        fine = [name for name, own in periods.UNITS.items() if periods.finer(own, unit) == own]
+        return self.documents["date_precision"].is_in(fine).to_numpy()
+
+    def column(self, name: str) -> index.Column:
+        """The tokens' words, forms, lemmas or tags. The last two are made now if these documents have none yet."""
+        return index.column(self.store, name, self.documents["shard"].unique())
+
+    def values(self, name: str, option: str = "--by") -> pl.Series:
+        """A metadata field as text, with a name for missing values."""
+        if name.lower() == "year":
+            return self.documents["date"].dt.year().cast(pl.String)
+        return self.documents[filters.field_named(self.documents, name, option)].cast(pl.String).fill_null(NO_VALUE)
+
+    def groups(self, name: str) -> dict[str, np.ndarray]:
+        """Which documents have each value of a field, the commonest value first."""
+        values = self.values(name).alias("value")
+        counts = values.value_counts().sort("count", "value", descending=[True, False])
+        if counts.height > MOST_GROUPS:
+            raise DiachronyError(
+                f"--by {name} gives {counts.height:,} groups, and the limit is {MOST_GROUPS}. Pick some with --where."
+            )
+        return {value: (values == value).to_numpy() for value in counts["value"]}
+
+    def units(self, name: str | None) -> np.ndarray | None:
+        """A number for each document's value of a field, for shuffling. A document without one stands alone."""
+        if name is None:
+            return None
+        values = self.values(name, "--shuffle-by")
+        return np.where(values == NO_VALUE, len(self) + 1 + np.arange(len(self)), values.rank("dense").to_numpy())
+
+    def dated(self, unit: Unit) -> tuple[Corpus, list[str]]:
+        """The documents whose dates are fine enough for `unit`, and a note of any that are not."""
+        fine = self.dated_to(unit)
+        name = next(name for name, each in periods.UNITS.items() if each == unit)
+        if not fine.any():
+            raise TooLittleData(f"No document is dated to the {name}. Give lengths of time in a longer unit.")
+        notes = [] if fine.all() else [f"Left out: {(~fine).sum():,} documents that are not dated to the {name}."]
+        return (self if fine.all() else self.subset(fine)), notes
+
+    def divide(self, period: Any = None) -> tuple[Corpus, Periods, list[str]]:
+        """Periods, the documents that fall in them, and notes of what was chosen or left out."""
+        chosen = periods.choose(self.days, self.precision) if period is None else period
+        division = periods.parse(chosen, self.days[0], self.days[-1])
+        corpus, notes = self.dated(division.unit)
+        if "," not in division.setting:
+            division = replace(division, edges=self._clipped(division))
+        inside = division.of(corpus.days) >= 0
+        if not inside.any():
+            raise TooLittleData(f"No document falls in the {division.words}.")
+        if not inside.all():
+            notes.append(f"Left out: {(~inside).sum():,} documents outside the periods' edges.")
+            corpus = corpus.subset(inside)
+        if period is None:
+            notes.insert(0, f"The data support {division.words}. Choose others with --period.")
+        return corpus, division, notes
+
+    def _clipped(self, division: Periods) -> np.ndarray:
+        """The edges, so that the first and last period claim no time outside --from and --to."""
+        edges = division.edges.copy()
+        if "start" in self.selection:
+            edges[0] = max(edges[0], periods.moment(self.selection["start"], "--from"))
+        if "end" in self.selection:
+            edges[-1] = min(edges[-1], periods.moment(self.selection["end"], "--to") + 1)
+        return edges
+
+    def row(self, identifier: str) -> int:
+        """The place of the document with this id."""
+        found = self.documents["id"].index_of(str(identifier))
+        if found is None:
+            raise DiachronyError(f"No document has the id {identifier!r}.")
+        return found
+
+    def text(self, identifier: str, *, source: bool = False) -> str:
+        """A document's cleaned text, or with `source` its text as it was read."""
+        document = self.documents.row(self.row(identifier), named=True)
+        path = self.store.shard(document["shard"]) / "texts.parquet"
+        return str(read_rows(path, ["source_text" if source else "text"], np.array([document["shard_row"]])).item())

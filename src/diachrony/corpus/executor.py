@@ -1,0 +1,122 @@
+"""The one way that work is spread: over local processes, or over a Dask cluster when one is in use."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from diachrony.errors import DiachronyError
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
+_workers: ContextVar[int | None] = ContextVar("workers", default=None)
+_client: ContextVar[Any] = ContextVar("client", default=None)
+
+
+@contextmanager
+def using(workers: int | None = None, scheduler: Any = None) -> Iterator[None]:
+    """Run the jobs inside on `workers` cores, or on a Dask scheduler, given as its address or as a client."""
+    if workers is not None and workers < 1:
+        raise DiachronyError(f"--workers is {workers}, but must be at least 1.")
+    client = _connect(scheduler) if isinstance(scheduler, str) else scheduler
+    tokens = _workers.set(workers or _workers.get()), _client.set(client or _client.get())
+    try:
+        yield
+    finally:
+        _workers.reset(tokens[0])
+        _client.reset(tokens[1])
+        if client is not scheduler:
+            client.close()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise DiachronyError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DiachronyError(f"No Dask scheduler answers at {address}: {error}") from None
+
+
+def n_workers() -> int:
+    """How many local cores are to be used."""
+    from loky import cpu_count
+
+    return _workers.get() or cpu_count()
+
+
+def on_cluster() -> bool:
+    return _client.get() is not None
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _in_order(
+    executor: Executor, function: Callable[[Job], Outcome], jobs: Iterable[Job], ahead: int
+) -> Iterator[Outcome]:
+    pending: deque[Future[Outcome]] = deque()
+    try:
+        for job in jobs:
+            pending.append(executor.submit(function, job))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def run(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+    """`map` over worker processes. Outcomes keep their order, and only a few jobs are held at a time."""
+    if client := _client.get():
+        ahead = 2 * max(8, sum(client.nthreads().values()))
+        yield from _in_order(client.get_executor(pure=False), function, jobs, ahead)
+        return
+    jobs = iter(jobs)
+    first = list(islice(jobs, 2))
+    if len(first) < 2 or n_workers() == 1:
+        yield from map(function, chain(first, jobs))
+        return
+    from loky import get_reusable_executor
+
+    pool = get_reusable_executor(n_workers(), initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD)
+    try:
+        yield from _in_order(pool, function, chain(first, jobs), 3 * n_workers())
+    except BrokenExecutor as error:
+        raise DiachronyError(
+            "A worker process died, most often for want of memory. Finished work is kept: run the command again, "
+            "with fewer --workers if it happens twice."
+        ) from error
+    except KeyboardInterrupt:
+        pool.shutdown(kill_workers=True)
+        raise
+
+
+def run_threads(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+    """`map` over local threads, for jobs that share large arrays and release the interpreter's lock."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1), ThreadPoolExecutor(n_workers()) as pool:
+        yield from _in_order(pool, function, jobs, 2 * n_workers())

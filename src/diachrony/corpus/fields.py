@@ -1,0 +1,82 @@
+"""What is saved with a corpus besides its texts: fields that analyses derive, and the names that users give."""
+
+from pathlib import Path
+
+import polars as pl
+
+from diachrony.corpus.files import locked, read_frame, whole
+from diachrony.corpus.store import Store
+from diachrony.errors import DiachronyError
+
+
+def save_field(store: Store, name: str, values: pl.DataFrame, names: Path) -> None:
+    """Make `values` (`digest`, `key`) a field of the documents. Its values are what the file `names` calls the keys."""
+    with whole(store.path / "fields" / f"{name}.parquet") as temporary:
+        values.with_columns(names=pl.lit(names.relative_to(store.path).as_posix())).write_parquet(temporary)
+
+
+def with_derived_fields(store: Store) -> pl.DataFrame:
+    """The table of documents with the derived fields. One named like the user's own metadata gets the prefix `main_`."""
+    documents = store.documents
+    for path in sorted(store.path.glob("fields/[!.]*.parquet")):
+        saved = read_frame(path).unique("digest", keep="first")
+        names = read_names(store.path / saved["names"][0]).get(path.stem, {})
+        name = f"main_{path.stem}" if path.stem in documents.columns else path.stem
+        values = saved.select("digest", pl.col("key").replace(names).alias(name))
+        documents = documents.join(values, on="digest", how="left", maintain_order="left")
+    return documents
+
+
+def read_names(path: Path) -> dict[str, dict[str, str]]:
+    """A file of names, as {kind: {key: name}}. It is a table with the columns `kind`, `key` and `name`."""
+    if not path.is_file():
+        return {}
+    from diachrony.sources.tables import read_table
+
+    table = read_table(path).rename(lambda column: column.strip().lower())
+    if not {"kind", "key", "name"} <= set(table.columns):
+        raise DiachronyError(f"{path} needs the columns kind, key and name. Mend it, or delete it to start again.")
+    names: dict[str, dict[str, str]] = {}
+    for kind, key, name in table.select("kind", "key", "name").drop_nulls().rows():
+        if name := from_cell(name.strip()):
+            names.setdefault(kind.strip().lower(), {})[key.strip().removesuffix(".0")] = name
+    return names
+
+
+def write_names(path: Path, defaults: pl.DataFrame | None, changes: dict[tuple[str, str], str] | None = None) -> None:
+    """Write `defaults` (`kind`, `key`, `name`, `words`) if the file is new, and apply `changes` by kind and key."""
+    from diachrony.sources.tables import read_table
+
+    if path.is_file() and not changes:
+        return
+    with locked(path.parent):
+        table = read_table(path).rename(lambda column: column.strip().lower()) if path.is_file() else defaults
+        assert table is not None
+        for (kind, key), name in (changes or {}).items():
+            chosen = (pl.col("kind") == kind) & (pl.col("key") == key)
+            if table.filter(chosen).is_empty():
+                raise DiachronyError(f"There is no {kind} {key} to name.")
+            table = table.with_columns(name=pl.when(chosen).then(pl.lit(name.strip())).otherwise("name"))
+        write_csv(table, path)
+
+
+def write_csv(table: pl.DataFrame, path: Path) -> None:
+    with whole(path) as temporary:
+        as_cells(table).write_csv(temporary, separator="\t" if path.suffix.lower() == ".tsv" else ",")
+
+
+def as_cells(table: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+
+    def guarded(text: pl.Expr) -> pl.Expr:
+        runs = text.str.contains(r"^\s*[=+\-@]") & ~text.str.contains(r"^[+-]?[\d.]*$")
+        return pl.when(runs).then("'" + text).otherwise(text)
+
+    texts = [name for name, kind in table.schema.items() if kind == pl.String]
+    table = table.with_columns(guarded(pl.col(name)).alias(name) for name in texts)
+    return table.rename(lambda name: f"'{name}" if name.startswith(("=", "+", "-", "@")) else name)
+
+
+def from_cell(text: str) -> str:
+    """Undo `as_cells`."""
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text

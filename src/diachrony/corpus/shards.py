@@ -1,0 +1,133 @@
+"""A shard: the texts and tokens of some documents, in a folder named for its contents."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus.files import Damaged, read_frame, reading, remove, whole
+from diachrony.corpus.tokenising import tokenise
+from diachrony.sources.cleaning import clean
+from diachrony.sources.records import Document, ImportedTokens
+
+# Small row groups let a concordance line be read without unpacking its shard.
+_TOKENS_A_GROUP = 32_768
+_CHARACTERS_A_GROUP = 100_000
+IMPORTED = {
+    "lemma": ("lemmas", pl.String),
+    "tag": ("tags", pl.String),
+    "pos": ("universal_tags", pl.String),
+    "head": ("heads", pl.Int32),
+    "relation": ("relations", pl.String),
+    "original": ("originals", pl.String),
+}
+
+
+@dataclass(frozen=True)
+class ShardJob:
+    folder: Path
+    documents: Sequence[Document]
+    language: str
+    spelling: Mapping[str, str]
+
+
+def write_coded(folder: Path, tokens: pl.DataFrame, coded: list[str]) -> None:
+    """Write `tokens.parquet`, with the columns `coded` replaced by `type`: a row number in `types.parquet`."""
+    types = tokens.select(coded).unique(maintain_order=True).with_row_index("type")
+    types.write_parquet(folder / "types.parquet")
+    table = tokens.join(types, on=coded, how="left", maintain_order="left", nulls_equal=True).drop(coded)
+    _write(table, folder / "tokens.parquet", list(range(0, table.height, _TOKENS_A_GROUP)))
+
+
+def read_coded(folder: Path) -> pl.DataFrame:
+    """The table that `write_coded` was given."""
+    tokens = read_frame(folder / "tokens.parquet")
+    types = read_frame(folder / "types.parquet").drop("type")
+    with reading(folder / "tokens.parquet"):
+        return tokens.hstack(types[tokens["type"]]).drop("type")
+
+
+def _write(frame: pl.DataFrame, path: Path, group_starts: list[int]) -> None:
+    import pyarrow.parquet as pq
+
+    table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+    rising = {name: "DELTA_BINARY_PACKED" for name in ("start", "end") if name in frame.columns}
+    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
+    with pq.ParquetWriter(path, table.schema, column_encoding=rising, **options) as writer:
+        for start, stop in zip(group_starts, [*group_starts[1:], frame.height], strict=False):
+            writer.write_table(table.slice(start, stop - start))
+
+
+def _imported(tokens: ImportedTokens, document: int) -> pl.DataFrame:
+    own = {"form": tokens.forms, "start": tokens.starts, "end": tokens.ends, "opens_sentence": tokens.opens_sentence}
+    given = [pl.lit(getattr(tokens, field) and pl.Series(getattr(tokens, field)), kind).cast(kind).alias(name)
+             for name, (field, kind) in IMPORTED.items()]  # fmt: skip
+    opens = pl.col("opens_sentence") | (pl.int_range(pl.len()) == 0)
+    return pl.DataFrame(own).with_columns(opens, *given, document=pl.lit(document, pl.Int64))
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    with reading(folder / "shard.json"):
+        return dict(json.loads((folder / "shard.json").read_text(encoding="utf-8")))
+
+
+def is_sound(folder: Path) -> bool:
+    """Whether the shard is there with all its files at their full size."""
+    try:
+        sizes = read_summary(folder)["bytes"]
+    except Damaged:
+        return False
+    return all((folder / name).is_file() and (folder / name).stat().st_size == size for name, size in sizes.items())
+
+
+def build_shard(job: ShardJob) -> dict[str, Any]:
+    """Clean and tokenise the documents, unless their shard is there already. Returns the shard's summary."""
+    if is_sound(job.folder):
+        return read_summary(job.folder)
+    remove(job.folder)
+    cleaning: Counter[str] = Counter()
+    texts, pages, imported = [], [], []
+    for place, document in enumerate(job.documents):
+        if document.tokens is None:
+            cleaned = clean(document.text, document.page_offsets, job.spelling)
+            cleaning.update(cleaned.counts)
+            texts.append(cleaned.text)
+            pages.append(list(cleaned.page_offsets))
+        else:
+            imported.append(_imported(document.tokens, place))
+            texts.append(document.text)
+            pages.append(document.page_offsets)
+    untokenised = [text if each.tokens is None else "" for text, each in zip(texts, job.documents, strict=True)]
+    tokens = tokenise(untokenised, job.language)
+    if imported:
+        tokens = pl.concat([tokens, *imported], how="diagonal_relaxed").sort("document", maintain_order=True)
+    n_tokens = np.bincount(tokens["document"].to_numpy(), minlength=len(texts))
+    table = pl.DataFrame(
+        {"text": texts, "source_text": [each.text for each in job.documents], "page_offsets": pages},
+        schema_overrides={"page_offsets": pl.List(pl.UInt32)},
+    ).with_columns(n_tokens=n_tokens)
+    groups = np.cumsum([0, *map(len, texts[:-1])]) // _CHARACTERS_A_GROUP
+    with whole(job.folder) as folder:
+        folder.mkdir()
+        _write(table, folder / "texts.parquet", np.unique(groups, return_index=True)[1].tolist())
+        write_coded(folder, tokens.select("form", pl.col("start", "end").cast(pl.Int32), "opens_sentence"), ["form"])
+        if imported:
+            tokens.select(list(IMPORTED)).write_parquet(folder / "imported.parquet")
+        summary = {
+            "n_tokens": n_tokens.tolist(),
+            "tagged": bool(imported) and not (tokens["lemma"].has_nulls() or tokens["tag"].has_nulls()),
+            "cleaning": dict(cleaning),
+            "bytes": {path.name: path.stat().st_size for path in sorted(folder.iterdir())},
+        }
+        (folder / "shard.json").write_text(json.dumps(summary), encoding="utf-8")
+    return summary
+
+
+def read_imported(folder: Path) -> pl.DataFrame | None:
+    """What the sources said of each token, null where they said nothing. None if no document brought its tokens."""
+    return read_frame(folder / "imported.parquet") if "imported.parquet" in read_summary(folder)["bytes"] else None

@@ -1,0 +1,1 @@
+"""Mathematics on arrays. Nothing here reads or writes a file."""

@@ -1,0 +1,72 @@
+"""Clusters of usage vectors. They are numbered from 0, the largest first."""
+
+import warnings
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+_SILHOUETTE_SAMPLE = 1500
+
+
+def by_size(labels: np.ndarray) -> np.ndarray:
+    _, inverse, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-sizes, kind="stable"))[inverse]
+
+
+def k_means(vectors: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
+    """Fewer than `k` clusters come out if there are fewer distinct vectors."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    model = KMeans(min(k, len(vectors)), n_init=3 if len(vectors) <= 20_000 else 1, random_state=random.integers(2**31))
+    # With several threads the order of the sums, and so now and then the clusters, would depend on the machine.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return by_size(model.fit_predict(vectors))
+
+
+def affinity_propagation(
+    vectors: np.ndarray, sample: np.ndarray, random: np.random.Generator, iterations: int = 400
+) -> np.ndarray | None:
+    """Exemplars are found among the rows `sample`, and every row goes to the nearest. None without convergence."""
+    from sklearn.cluster import AffinityPropagation
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.metrics import pairwise_distances_argmin
+
+    model = AffinityPropagation(damping=0.9, max_iter=iterations, convergence_iter=50, random_state=random.integers(2**31))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model.fit(vectors[sample])
+    if any(issubclass(warning.category, ConvergenceWarning) for warning in caught or []):
+        return None
+    return by_size(pairwise_distances_argmin(vectors, vectors[sample[model.cluster_centers_indices_]]))
+
+
+def silhouettes(vectors: np.ndarray, ks: range, random: np.random.Generator) -> dict[int, float]:
+    """The mean silhouette of k-means clusters for each k that the data allow, on a sample of the vectors."""
+    from sklearn.metrics import euclidean_distances, silhouette_score
+
+    sample = vectors[random.permutation(len(vectors))[:_SILHOUETTE_SAMPLE]]
+    distances = euclidean_distances(sample)
+    fits = {k: k_means(sample, k, random) for k in ks if k < len(sample)}
+    return {k: float(silhouette_score(distances, labels, metric="precomputed")) for k, labels in fits.items() if labels.max() > 0}
+
+
+def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """(rows, 2): a t-SNE map, on which near points are alike and long distances mean little."""
+    from sklearn.decomposition import PCA
+    from sklearn.manifold import TSNE
+
+    if len(vectors) < 4 or not np.ptp(vectors, axis=0).any():
+        return np.zeros((len(vectors), 2))
+    seed = random.integers(2**31)
+    with threadpool_limits(1):
+        reduced = PCA(min(40, *vectors.shape), random_state=seed).fit_transform(vectors)
+        return TSNE(perplexity=min(30, (len(vectors) - 1) / 3), max_iter=500, random_state=seed).fit_transform(reduced)
+
+
+def keyness(counts: np.ndarray) -> np.ndarray:
+    """(groups, words): Dunning's log-likelihood of each word in each group against the rest, negative if it is rarer."""
+    from scipy.special import rel_entr
+
+    totals, share = counts.sum(axis=0), counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)
+    expected = totals * share
+    return 2 * np.sign(counts - expected) * (rel_entr(counts, expected) + rel_entr(totals - counts, totals - expected))
