@@ -27,6 +27,7 @@ from diachrony.sources.cleaning import clean, read_spelling
         ("\\[a=b \\text{ which was to be shown }\\]", " which was to be shown ", "formulas"),
         ("\\emph{fixed \\textbf{air}}", "fixed air", "LaTeX commands"),
         ('W\\"arme', "Wärme", "LaTeX commands"),
+        ("2\\times 3", "2  3", "LaTeX commands"),
         ("known [1, 3–5].", "known.", "citation marks"),
         ("known[1], [2]since", "known since", "citation marks"),
         ("known\\cite{black}.", "known.", "citation marks"),

@@ -66,3 +66,9 @@ def test_limits_of_expansion_and_size(refusal, monkeypatch):
     assert "200 times" in refusal("1791.zip", archive({"a.txt": "a" * 10**6}))
     assert "200 times" in refusal("1791.csv.gz", gzip.compress(b"a" * 10**6))
     assert "larger than" in refusal("1791.txt", "a" * 5001)
+
+
+def test_the_day_of_a_download_dates_nothing(refusal, read_one):
+    assert "no date" in refusal("download_2024.zip", archive({"a.txt": "air"}))
+    assert "no date" in refusal("export_2024/a.txt", "air")
+    assert read_one("1791.zip", archive({"a.txt": "air"})).date.day.year == 1791

@@ -98,10 +98,11 @@ def test_zotero_gives_one_document_an_item(write, read, tmp_path, make_pdf):
         f"ONE,1791,Annals,On air,1791-03,2020-01-01,{home}DDDD\\page.html; {home}BBBB\\Full Text.pdf",
         f"TWO,1792,Annals,,,2020-01-01,{home}AAAA\\Full Text.pdf; {home}CCCC\\Notes; more.pdf",
         f"THREE,1793,Annals,,,2020-01-01,{home}EEEE\\Lost.pdf",
+        f"FOUR,1794,Annals,,,2020-01-01,{home}FFFF\\Full Text.pdf",
     ]
     write("My Library.csv", "\ufeff" + "\n".join(export))
     documents, problems = read(tmp_path)
     assert summary(documents) == [("TWO", 1792, "Paper AAAA\n"), ("ONE", 1791, "Paper BBBB\n")]
     assert documents[1].metadata == {"journal": "Annals", "abstract note": "On air"}
-    causes = ["no row", "further attachment", "further attachment", "matches no file"]
+    causes = ["no row", "further attachment", "further attachment", "matches no file", "matches no file"]
     assert all(cause in problem.reason for cause, problem in zip(causes, problems, strict=True))

@@ -204,7 +204,7 @@ def _members(path: str, relative: str) -> list[SourceFile | Problem]:
     if any(member.flag_bits & 1 for member in members):
         raise DiachronyError("The archive has a password. Unpack it first.")
     files: list[SourceFile | Problem] = [
-        SourceFile(path, f"{relative[:-4]}/{member.filename}", member.file_size, member.filename)
+        SourceFile(path, f"{_printable(relative)}/{member.filename}", member.file_size, member.filename)
         for member in members
         if not member.is_dir() and not any(_is_hidden(part) for part in member.filename.split("/") if part.strip("."))
     ]

@@ -19,10 +19,11 @@ _STYLES = (
     "emph|text(?:it|bf|sc|rm|sl|tt|sf|superscript|subscript)?|underline|mbox|(?:sub)*section|chapter|title|caption"
 )
 _SWITCHES = "noindent|newline|newpage|maketitle|centering|hline|q?quad|item|(?:big|med|small)skip|l?dots"
+_SYMBOLS = "d?frac|sqrt|times|cdots?|pm|mp|left|right|circ|sin|cos|tan|log|alpha|beta|gamma|delta|theta|lambda|mu|pi"
 COMMAND = re.compile(
     rf"\\(?P<style>{_STYLES}|footnote)\*?\{{(?P<content>(?:[^{{}}]|\{{[^{{}}]{{0,500}}\}}){{0,2000}}+)\}}"
     r"|\\(?:begin|end|usepackage|documentclass|includegraphics|[hv]space\*?)(?:\[[^\[\]]{0,80}\])?\{[^{}]{0,80}\}"
-    rf"|\\(?:{_SWITCHES})\b"
+    rf"|\\(?:{_SWITCHES}|{_SYMBOLS})\b"
     r"|\\(?P<accent>['`^\"~])(?:\{(?P<braced>[A-Za-z])\}|(?<=[A-Za-z]..)(?P<letter>[aeiouAEIOU]))"
     r"|\\(?P<escaped>[&%$_])"
 )

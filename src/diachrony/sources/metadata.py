@@ -128,11 +128,11 @@ class Metadata:
         chosen: SourceFile | None = None
         for path in map(_split, zotero.attachments(cell)):
             found = index.find(path)
-            if len(found) > 1 and chosen is None:
-                self._ambiguous(entry, path, found)
-            if len(found) != 1 or zotero.in_other_storage(path, _split(found[0].source)):
+            if all(zotero.in_other_storage(path, _split(file.source)) for file in found[:2]):
                 continue
-            if chosen is None:
+            if len(found) > 1:
+                self._ambiguous(entry, path, found)
+            elif chosen is None:
                 chosen = found[0]
                 self._by_file[chosen.source].append((entry, path))
             elif found[0] != chosen:

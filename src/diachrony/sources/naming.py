@@ -32,15 +32,16 @@ class Names:
         return file.relative.partition("/")[2] if self._has_one_root else file.relative
 
     def dates(self, file: SourceFile) -> list[Date]:
-        """The dates in the file's name, or else in the nearest folder's. The outermost must begin with its year."""
+        """The dates in the file's name, or else in the nearest folder's."""
         stem = file_id(file)
         if dates := [date for date in dates_in_name(stem) if not self._is_serial(stem, date.written)]:
             return dates
-        top, *folders = file.relative.split("/")[:-1]
-        names = [*reversed(folders), *([top] if top[:4].isdigit() else [])]
-        return next(
-            (dates for name in names if not zotero.is_storage_folder(name) and (dates := dates_in_name(name))), []
-        )
+        for depth, folder in reversed(list(enumerate(file.relative.split("/")[:-1]))):
+            is_container = depth == 0 or folder.lower().endswith(".zip")  # `export_2024` says when it was made.
+            is_telling = folder[:4].isdigit() if is_container else not zotero.is_storage_folder(folder)
+            if is_telling and (dates := dates_in_name(folder)):
+                return dates
+        return []
 
     def _is_serial(self, stem: str, year: str) -> bool:
         """`letter_1791` is a running number where there is a `letter_0999`."""

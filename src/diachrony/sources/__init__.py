@@ -1,0 +1,1 @@
+"""Files to documents: one module a format, and dates, metadata and cleaning."""
