@@ -1,1 +1,30 @@
-__version__ = "0.1.0"
+"""Study how words, concepts and style change in dated text."""
+
+from diachrony.api.corpora import export, info, ingest, open
+from diachrony.api.divergences import compare, divergence, entropy
+from diachrony.api.lookups import collocates, concordance, frequency
+from diachrony.api.studies import demo, repeat, study
+from diachrony.api.terms import adapt, term
+from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.version import __version__
+
+__all__ = [
+    "DiachronyError",
+    "TooLittleData",
+    "__version__",
+    "adapt",
+    "collocates",
+    "compare",
+    "concordance",
+    "demo",
+    "divergence",
+    "entropy",
+    "export",
+    "frequency",
+    "info",
+    "ingest",
+    "open",
+    "repeat",
+    "study",
+    "term",
+]

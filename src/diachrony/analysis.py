@@ -81,7 +81,9 @@ def by_group(corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], Ana
             how="diagonal_relaxed",
         )
 
-    return Analysis(Tables(**{name: stacked(name) for name in first.tables}), {**first.facts, "by": by}, notes, None, groups)
+    return Analysis(
+        Tables(**{name: stacked(name) for name in first.tables}), {**first.facts, "by": by}, notes, None, groups
+    )
 
 
 def generator(seed: int, *labels: int) -> np.random.Generator:

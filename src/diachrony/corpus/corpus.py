@@ -39,8 +39,7 @@ class Corpus:
         return self.documents.height
 
     def __repr__(self) -> str:
-        span = periods.label(*periods.shown(self.days[[0, -1]], "Y"))
-        return f"<Corpus {self.path.name}: {len(self):,} documents, {self.n_tokens:,} tokens, {span}>"
+        return f"<Corpus {self.path.name}: {len(self):,} documents, {self.n_tokens:,} tokens, {self.span}>"
 
     def where(self, *conditions: str, **fields: Any) -> Corpus:
         """The documents that meet every condition: `where("year=1750..1799")`, `where(journal=["A", "B"])`."""
@@ -77,8 +76,7 @@ class Corpus:
     def _narrowed(self, chosen: pl.Expr | pl.Series, cause: str, **selection: Any) -> Corpus:
         documents = self.documents.filter(chosen)
         if documents.is_empty():
-            span = periods.label(*periods.shown(self.days[[0, -1]], self.precision))
-            raise TooLittleData(f"{cause} leaves no document. Before it there were {len(self):,}, dated {span}.")
+            raise TooLittleData(f"{cause} leaves no document. Before it there were {len(self):,}, dated {self.span}.")
         return Corpus(self.store, documents, {**self.selection, **selection})
 
     def subset(self, chosen: np.ndarray) -> Corpus:
@@ -101,6 +99,12 @@ class Corpus:
     @property
     def n_tokens(self) -> int:
         return int(self.sizes.sum())
+
+    @property
+    def span(self) -> str:
+        """The first and last year, or date if they are under three years apart."""
+        long = (self.days[-1] - self.days[0]).astype(np.int64) > 1000
+        return periods.label(*periods.shown(self.days[[0, -1]], "Y" if long else self.precision))
 
     @cached_property
     def days(self) -> np.ndarray:

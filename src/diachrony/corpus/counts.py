@@ -112,7 +112,11 @@ def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_a
                 np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("codes", "features", "counts")
             )
             ends = np.append(0, rows["width"].cum_sum()).astype(np.int32 if len(counts) < 2**31 else np.int64)
-            return sparse.csr_array((counts, features, ends), (rows.height, len(codes))), rows["first"].to_numpy(), codes
+            return (
+                sparse.csr_array((counts, features, ends), (rows.height, len(codes))),
+                rows["first"].to_numpy(),
+                codes,
+            )
 
     return store.derived(f"counts-{unit}", column.key, write, read)
 

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus import executor
+from diachrony.corpus.fields import write_csv
 from diachrony.corpus.files import UNFINISHED, key, locked, read_frame, remove, whole
 from diachrony.corpus.shards import ShardJob, build_shard, is_sound, read_summary
 from diachrony.corpus.store import MANIFEST, SCHEMA, Manifest, Shard, read_manifest
@@ -126,7 +127,9 @@ def claim_folder(folder: Path) -> Manifest | None:
     """The manifest of the corpus in `folder`, or None if the folder is free. Refuses one that holds anything else."""
     manifest = read_manifest(folder) if folder.is_dir() else None
     if manifest is None and folder.exists():
-        if not folder.is_dir() or any(path.name != ".lock" and UNFINISHED not in path.name for path in folder.iterdir()):
+        if not folder.is_dir() or any(
+            path.name != ".lock" and UNFINISHED not in path.name for path in folder.iterdir()
+        ):
             raise DiachronyError(f"{folder} exists and is not a Diachrony corpus. Choose a new or empty folder.")
     return manifest
 
@@ -160,8 +163,9 @@ def ingest_documents(
             _build(intake, items)
             documents, changes = _merge(intake, before, tally)
         except DiachronyError:
-            if before.documents is None and not any(folder.glob("shards/*")):
+            if before.documents is None and not intake.rows:
                 remove(folder / MANIFEST)
+                remove(folder / "shards")
             raise
         _commit(intake, before, documents, {"fingerprint": fingerprint, **changes, **tally})
     return True
@@ -237,9 +241,13 @@ def _commit(intake: _Intake, before: Manifest, documents: pl.DataFrame, account:
     table = f"documents-{hashlib.sha256(documents.write_csv().encode()).hexdigest()[:20]}.parquet"
     with whole(folder / table) as temporary:
         documents.write_parquet(temporary)
+    problems = pl.DataFrame([asdict(problem) for problem in intake.problems], schema=_PROBLEMS)
     with whole(folder / "problems.parquet") as temporary:
-        pl.DataFrame([asdict(problem) for problem in intake.problems], schema=_PROBLEMS).write_parquet(temporary)
-    replace(intake.manifest, documents=table, shards=shards, ingest={**account, "cleaning": dict(cleaning)}).write(folder)
+        problems.write_parquet(temporary)
+    write_csv(problems, folder / "problems.csv")
+    replace(intake.manifest, documents=table, shards=shards, ingest={**account, "cleaning": dict(cleaning)}).write(
+        folder
+    )
     for path in [*folder.glob("shards/*"), *folder.glob("layers/tags/*/[0-9a-f]*")]:
         if path.name not in used:
             remove(path)

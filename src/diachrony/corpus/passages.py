@@ -52,7 +52,9 @@ def excerpts(corpus: Corpus, hits: Hits, low: np.ndarray, high: np.ndarray) -> p
         lines = []
         for number, (first, start, end, last) in zip(which.tolist(), offsets[:, [0, 2, 5, 7]].tolist(), strict=True):
             text, pages = texts[number]
-            lines.append((text[first:start], text[start:end], text[end:last], bisect_right(pages, start) or None, start))
+            lines.append(
+                (text[first:start], text[start:end], text[end:last], bisect_right(pages, start) or None, start)
+            )
         parts.append(pl.DataFrame(lines, schema=_EXCERPT, orient="row"))
     return pl.concat(parts)[np.argsort(order)]
 
@@ -66,7 +68,9 @@ def date_text() -> pl.Expr:
 
 def citations(corpus: Corpus, documents: np.ndarray) -> pl.DataFrame:
     """`id`, `date`, `author`, `title` and `source` of some documents."""
-    known = [pl.col(name) if name in corpus.fields else pl.lit(None, pl.String).alias(name) for name in ("author", "title")]
+    known = [
+        pl.col(name) if name in corpus.fields else pl.lit(None, pl.String).alias(name) for name in ("author", "title")
+    ]
     needed = [name for name in ("author", "title") if name in corpus.fields]
     chosen = corpus.documents.select("id", "date", "date_precision", "source_file", *needed)[documents]
     return chosen.select("id", date_text(), *known, source="source_file")
@@ -76,8 +80,10 @@ def cite(corpus: Corpus, documents: np.ndarray, lines: pl.DataFrame) -> pl.DataF
     """Excerpts on one line each, with what is needed to cite them."""
     flat = lines.with_columns(pl.col("left", "match", "right").str.replace_all(r"\s+", " "))
     flat = flat.with_columns(pl.col("left", "right").str.strip_chars())
-    return citations(corpus, documents).hstack(flat).select(
-        "id", "date", "left", "match", "right", "author", "title", "source", "page", "offset"
+    return (
+        citations(corpus, documents)
+        .hstack(flat)
+        .select("id", "date", "left", "match", "right", "author", "title", "source", "page", "offset")
     )
 
 
@@ -93,7 +99,9 @@ def document_tokens(corpus: Corpus, *, tags: bool = False) -> Iterator[tuple[int
     for (name,), documents in corpus.documents.with_row_index("place").group_by("shard", maintain_order=True):
         texts, tokens = read_frame(store.shard(name) / "texts.parquet", ["text"])["text"], read_coded(store.shard(name))
         if tags:
-            tokens = tokens.hstack(read_coded(tagging.tags_folder(store, store.manifest.shards[store.shard_numbers[name]])))
+            tokens = tokens.hstack(
+                read_coded(tagging.tags_folder(store, store.manifest.shards[store.shard_numbers[name]]))
+            )
             if (given := read_imported(store.shard(name))) is not None:
                 tokens = tokens.hstack(given.select("head", "relation", "original"))
         for place, row, first, size in documents.select("place", "shard_row", "first_token", "n_tokens").rows():

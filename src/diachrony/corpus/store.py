@@ -78,6 +78,10 @@ def read_manifest(folder: Path) -> Manifest | None:
     return Manifest(**{**stored, "shards": [Shard(**shard) for shard in stored["shards"]]})
 
 
+def is_corpus(folder: Path) -> bool:
+    return read_manifest(folder.expanduser()) is not None
+
+
 class Store:
     """An open corpus folder. Every token has a position: its place when the shards are laid end to end."""
 

@@ -32,7 +32,9 @@ def affinity_propagation(
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.metrics import pairwise_distances_argmin
 
-    model = AffinityPropagation(damping=0.9, max_iter=iterations, convergence_iter=50, random_state=random.integers(2**31))
+    model = AffinityPropagation(
+        damping=0.9, max_iter=iterations, convergence_iter=50, random_state=random.integers(2**31)
+    )
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(vectors[sample])
     if any(issubclass(warning.category, ConvergenceWarning) for warning in caught or []):
@@ -47,7 +49,11 @@ def silhouettes(vectors: np.ndarray, ks: range, random: np.random.Generator) -> 
     sample = vectors[random.permutation(len(vectors))[:_SILHOUETTE_SAMPLE]]
     distances = euclidean_distances(sample)
     fits = {k: k_means(sample, k, random) for k in ks if k < len(sample)}
-    return {k: float(silhouette_score(distances, labels, metric="precomputed")) for k, labels in fits.items() if labels.max() > 0}
+    return {
+        k: float(silhouette_score(distances, labels, metric="precomputed"))
+        for k, labels in fits.items()
+        if labels.max() > 0
+    }
 
 
 def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:

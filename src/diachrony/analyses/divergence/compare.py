@@ -8,7 +8,6 @@ import polars as pl
 from diachrony.analyses.divergence.contrast import Contrast, Settings, Side
 from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import count
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.stats import kld
 
@@ -22,11 +21,15 @@ def compare(corpus: Corpus, filters: tuple[str, str], settings: Settings, by: st
         raise DiachronyError(
             f"{shared:,} documents match both {filters[0]!r} and {filters[1]!r}. Give filters that do not overlap."
         )
-    return by_group(corpus, by, lambda members: _compare(corpus.subset(members), [each[members] for each in chosen], filters, settings))
+    return by_group(
+        corpus,
+        by,
+        lambda members: _compare(corpus.subset(members), [each[members] for each in chosen], filters, settings),
+    )
 
 
 def _compare(corpus: Corpus, chosen: list[np.ndarray], filters: tuple[str, str], settings: Settings) -> Analysis:
-    counts = count(corpus, settings.unit, min_count=settings.min_count, all_tokens=settings.all_tokens)
+    counts = settings.count(corpus)
     contrast = Contrast(counts, settings, SIDES)
     rows = {side: np.flatnonzero(each & contrast.usable) for side, each in zip(SIDES, chosen, strict=True)}
     for text, own in zip(filters, rows.values(), strict=True):

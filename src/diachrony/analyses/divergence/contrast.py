@@ -7,7 +7,8 @@ import polars as pl
 from scipy import sparse
 
 from diachrony.analysis import at_least, at_most
-from diachrony.corpus.counts import Counts
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.counts import Counts, count
 from diachrony.corpus.passages import passages
 from diachrony.errors import DiachronyError
 from diachrony.stats import kld
@@ -27,21 +28,32 @@ FEATURES = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class Counting:
     unit: str
     shuffles: int
     shuffle_by: str | None
-    smoothing: float
     min_count: int
     min_documents: int
     all_tokens: bool
-    top: int
     seed: int
 
     def __post_init__(self) -> None:
-        at_least(0, shuffles=self.shuffles, top=self.top)
+        at_least(0, shuffles=self.shuffles, min_count=self.min_count)
         at_least(2, min_documents=self.min_documents)
         at_most(100_000, shuffles=self.shuffles)
+
+    def count(self, corpus: Corpus) -> Counts:
+        return count(corpus, self.unit, min_count=self.min_count, all_tokens=self.all_tokens)
+
+
+@dataclass(frozen=True)
+class Settings(Counting):
+    smoothing: float
+    top: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        at_least(0, top=self.top)
         if not 1e-5 <= self.smoothing < 1:
             raise DiachronyError(f"--smoothing is {self.smoothing}, but must lie between 0.00001 and 1.")
 
@@ -84,11 +96,20 @@ class Contrast:
             passing = np.flatnonzero((p < LEVEL) & (part > 0))
             best = passing[np.argsort(-part[passing], kind="stable")[: self.settings.top or None]]
             counts = [side.moments[0, present[best]].round() for side in (own, other)]
-            tables.append(pl.DataFrame([[name] * len(best), present[best], part[best], p[best], q[best], *counts], FEATURES, orient="col"))
+            tables.append(
+                pl.DataFrame(
+                    [[name] * len(best), present[best], part[best], p[best], q[best], *counts], FEATURES, orient="col"
+                )
+            )
         return row, pl.concat(tables)
 
     def _floors(
-        self, first: np.ndarray, second: np.ndarray, present: np.ndarray, random: np.random.Generator, exact: dict[str, float]
+        self,
+        first: np.ndarray,
+        second: np.ndarray,
+        present: np.ndarray,
+        random: np.random.Generator,
+        exact: dict[str, float],
     ) -> dict[str, float]:
         rows = np.concatenate([first, second])
         side = np.repeat([0, 1], [len(first), len(second)])
@@ -99,7 +120,9 @@ class Contrast:
         # The real arrangement goes through the same single-precision sums as the shuffles that it is compared with.
         sides = np.column_stack([side.astype(np.float32), shuffler.sides(self.settings.shuffles, random)])
         batches = [
-            kld.shuffled_divergences(matrix, np.ascontiguousarray(batch), self.background[present], self.settings.smoothing)
+            kld.shuffled_divergences(
+                matrix, np.ascontiguousarray(batch), self.background[present], self.settings.smoothing
+            )
             for batch in np.split(sides, range(_SHUFFLES_AT_ONCE, sides.shape[1], _SHUFFLES_AT_ONCE), axis=1)
         ]
         row = {"n_distinct_shuffles": float(shuffler.distinct)}

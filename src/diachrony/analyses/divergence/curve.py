@@ -1,35 +1,35 @@
 """The divergence curve as tables: its timeline, features, peaks and the periods between them."""
 
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.divergence.contrast import FEATURES, Contrast, Settings, Side
+from diachrony.analyses.divergence.contrast import FEATURES, Settings
+from diachrony.analyses.divergence.sliding import DIRECTIONS, Sliding
 from diachrony.analyses.divergence.windows import Windows, lay_out
-from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note, generator
+from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note
 from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import count
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.periods import Unit, Width
+from diachrony.corpus.periods import Unit
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.progress import track
-from diachrony.stats import kld
 from diachrony.stats.floors import LEVEL, q_values
 from diachrony.stats.peaks import find_peaks
-
-from diachrony.analyses.divergence.sliding import DIRECTIONS, Sliding
 
 _ENDINGS = ("", "_floor", "_low", "_high", "_excess", "_p")
 _EXAMPLES_A_PEAK = 4
 
 
-def divergence(corpus: Corpus, settings: Settings, *, window: Any, step: Any, span: str | None, features: list[str], by: str | None) -> Analysis:
+def divergence(
+    corpus: Corpus, settings: Settings, *, window: Any, step: Any, span: str | None, features: list[str], by: str | None
+) -> Analysis:
     corpus, windows, notes = lay_out(corpus, window, step)
-    analysis = by_group(corpus, by, lambda members: _curve(Sliding(corpus.subset(members), windows, settings), span, features))
+    analysis = by_group(
+        corpus, by, lambda members: _curve(Sliding(corpus.subset(members), windows, settings), span, features)
+    )
     analysis.notes[:0] = notes
     return analysis
 
@@ -52,7 +52,12 @@ def _curve(sliding: Sliding, span: str | None, followed: list[str]) -> Analysis:
     peaks = _peaks(timeline, windows)
     at_peaks = peaks.select("date", "direction").join(features, on=["date", "direction"], maintain_order="left_right")
     leading = at_peaks.filter(pl.int_range(pl.len()).over("date", "direction") < _EXAMPLES_A_PEAK)
-    names = followed or leading.filter(pl.col("date") == pl.col("date").first().over("direction"))["feature"].unique(maintain_order=True).to_list()
+    names = (
+        followed
+        or leading.filter(pl.col("date") == pl.col("date").first().over("direction"))["feature"]
+        .unique(maintain_order=True)
+        .to_list()
+    )
     tables = Tables(
         timeline=timeline,
         features=features,

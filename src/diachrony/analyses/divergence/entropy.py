@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.divergence.contrast import Settings
+from diachrony.analyses.divergence.contrast import Counting
 from diachrony.analysis import Analysis, Tables, at_least, by_group, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import count
 from diachrony.corpus.executor import run_threads
 from diachrony.corpus.periods import Periods
 from diachrony.errors import TooLittleData
@@ -17,7 +16,7 @@ from diachrony.stats.floors import jackknife_error
 from diachrony.stats.information import entropy_by_label, entropy_without_each
 
 
-def unigram_entropy(corpus: Corpus, settings: Settings, *, period: Any, by: str | None) -> Analysis:
+def unigram_entropy(corpus: Corpus, settings: Counting, *, period: Any, by: str | None) -> Analysis:
     at_least(1, shuffles=settings.shuffles)
     corpus, periods, notes = corpus.divide(period)
     analysis = by_group(corpus, by, lambda members: _curve(corpus.subset(members), periods, settings))
@@ -25,8 +24,8 @@ def unigram_entropy(corpus: Corpus, settings: Settings, *, period: Any, by: str 
     return analysis
 
 
-def _curve(corpus: Corpus, periods: Periods, settings: Settings) -> Analysis:
-    matrix = count(corpus, settings.unit, min_count=settings.min_count, all_tokens=settings.all_tokens).matrix
+def _curve(corpus: Corpus, periods: Periods, settings: Counting) -> Analysis:
+    matrix = settings.count(corpus).matrix
     period, n = periods.of(corpus.days), len(periods)
     n_documents = np.bincount(period, minlength=n)
     usable = n_documents >= settings.min_documents
@@ -43,8 +42,12 @@ def _curve(corpus: Corpus, periods: Periods, settings: Settings) -> Analysis:
         units=corpus.units(settings.shuffle_by),
         spread=run_threads,
     )
-    errors = [jackknife_error(entropy_without_each(matrix[period == each])) if usable[each] else np.nan for each in range(n)]
+    errors = [
+        jackknife_error(entropy_without_each(matrix[period == each])) if usable[each] else np.nan for each in range(n)
+    ]
     sizes = {"n_documents": n_documents, "n_tokens": np.bincount(period, corpus.sizes, n).astype(np.int64)}
-    timeline = periods.frame.hstack(pl.DataFrame({**sizes, **columns, **interval("entropy", columns["entropy"], np.array(errors))}))
+    timeline = periods.frame.hstack(
+        pl.DataFrame({**sizes, **columns, **interval("entropy", columns["entropy"], np.array(errors))})
+    )
     facts = {"unit": settings.unit, "period": periods.setting, "periods": periods.words, "shuffles": settings.shuffles}
     return Analysis(Tables(timeline=timeline, trends=pl.DataFrame(trends)), {**facts, "min_count": settings.min_count})

@@ -1,25 +1,18 @@
 """The past and the future of each date, compared as the date slides along the corpus."""
 
-from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.divergence.contrast import FEATURES, Contrast, Settings, Side
-from diachrony.analyses.divergence.windows import Windows, lay_out
-from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note, generator
+from diachrony.analyses.divergence.contrast import Contrast, Settings, Side
+from diachrony.analyses.divergence.windows import Windows
+from diachrony.analysis import generator
 from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import count
-from diachrony.corpus.executor import run_threads
-from diachrony.corpus.periods import Unit, Width
-from diachrony.errors import DiachronyError, TooLittleData
-from diachrony.progress import track
+from diachrony.errors import DiachronyError
 from diachrony.stats import kld
-from diachrony.stats.floors import LEVEL, q_values
-from diachrony.stats.peaks import find_peaks
 
 DIRECTIONS = ("future", "past")
 
@@ -28,7 +21,7 @@ class Sliding:
     """The windows of one corpus, and the questions that can be asked of them."""
 
     def __init__(self, corpus: Corpus, windows: Windows, settings: Settings) -> None:
-        counts = count(corpus, settings.unit, min_count=settings.min_count, all_tokens=settings.all_tokens)
+        counts = settings.count(corpus)
         self.contrast = Contrast(counts, settings, DIRECTIONS)
         self.windows, self.settings = windows, settings
         self._bounds = np.searchsorted(corpus.days, windows.edges)
@@ -73,9 +66,13 @@ class Sliding:
         columns, sizes = counts.matrix[:, places].toarray(), counts.matrix.sum(axis=1, dtype=np.float64)
         summed = np.vstack([np.zeros(len(places) + 1), np.cumsum(np.column_stack([columns, sizes]), axis=0)])
         windows = np.diff(summed[self._bounds[self.measurable]], axis=1)
-        shares = kld.smoothed(windows[..., :-1], windows[..., -1:], self.contrast.background[places], self.settings.smoothing)
+        shares = kld.smoothed(
+            windows[..., :-1], windows[..., -1:], self.contrast.background[places], self.settings.smoothing
+        )
         values[:, self.measurable] = kld.contributions(shares[:, 1], shares[:, 0])
-        grid = pl.DataFrame(self.windows.dates).join(pl.DataFrame({"feature": counts.names[places]}), how="cross", maintain_order="left_right")
+        grid = pl.DataFrame(self.windows.dates).join(
+            pl.DataFrame({"feature": counts.names[places]}), how="cross", maintain_order="left_right"
+        )
         return grid.with_columns(future=values[0].ravel(), past=values[1].ravel()).fill_nan(None)
 
     def span(self, features: pl.DataFrame, start: Any, end: Any) -> pl.DataFrame:
@@ -86,7 +83,9 @@ class Sliding:
         if len(dates[0]) < 2:
             raise DiachronyError(f"The span {start}..{end} holds fewer than two of the curve's dates. Widen it.")
         listed = features.filter(pl.col("date").is_in(dates))
-        listed = listed.select(pl.col("direction", "feature", "query", "^example$")).unique(["direction", "feature"], keep="first")
+        listed = listed.select(pl.col("direction", "feature", "query", "^example$")).unique(
+            ["direction", "feature"], keep="first"
+        )
         names = listed["feature"].unique().sort().to_list()
         batches = [self.contributions(names[first : first + 200]) for first in range(0, max(len(names), 1), 200)]
         values = pl.concat(batches).filter(pl.col("date").is_in(dates))
@@ -102,8 +101,8 @@ class Sliding:
     def examples(self, features: pl.DataFrame) -> pl.DataFrame:
         """A passage for each row of `features`, from the window in which the feature is the more frequent."""
         dates = self.windows.dates
-        rows = [self.rows(dates.index_of(date) or 0, side) for date, side in features.select("date", "direction").rows()]
+        rows = [
+            self.rows(dates.index_of(date) or 0, side) for date, side in features.select("date", "direction").rows()
+        ]
         places = np.array([self.contrast.counts.place(name) for name in features["feature"]], np.int64)
         return features.select("direction", "feature", at="date").hstack(self.contrast.examples(places, rows))
-
-

@@ -11,7 +11,17 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.periods import Unit, Width
 from diachrony.errors import DiachronyError, TooLittleData
 
-_STEPS = {"50y": "10y", "10y": "2y", "5y": "1y", "2y": "1y", "1y": "3m", "6m": "1m", "3m": "1m", "28d": "7d", "7d": "1d"}
+_STEPS = {
+    "50y": "10y",
+    "10y": "2y",
+    "5y": "1y",
+    "2y": "1y",
+    "1y": "3m",
+    "6m": "1m",
+    "3m": "1m",
+    "28d": "7d",
+    "7d": "1d",
+}
 
 
 @dataclass(frozen=True)
@@ -49,9 +59,8 @@ def _windows(corpus: Corpus, window: Width, step: Width, unit: Unit) -> Windows:
     reach = window.steps(unit)
     dates = np.arange(first + reach, last - reach + 2, step.steps(unit))
     if not len(dates):
-        span = periods.label(*periods.shown(corpus.days[[0, -1]], unit))
         raise TooLittleData(
-            f"The documents are dated {span}, which is too short for a past and a future of {window.words} each. "
+            f"The documents are dated {corpus.span}, which is too short for a past and a future of {window.words} each. "
             "Give a shorter --window."
         )
     if len(dates) > periods.MOST_PERIODS:

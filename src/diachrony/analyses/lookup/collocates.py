@@ -66,7 +66,10 @@ def _near(corpus: Corpus, hits: Hits, ids: np.ndarray, n_names: int, span: int) 
     """How often each word stands within `span` of a hit, in its sentence. A token near two hits counts once."""
     hits = hits[np.argsort(hits.start, kind="stable")]
     counts = np.zeros(n_names, np.int64)
-    for sign, (low, high) in ((1, around(corpus, hits, span, in_sentence=True)), (-1, (hits.start, hits.start + hits.length))):
+    for sign, (low, high) in (
+        (1, around(corpus, hits, span, in_sentence=True)),
+        (-1, (hits.start, hits.start + hits.length)),
+    ):
         low = np.maximum(low, np.concatenate([[0], np.maximum.accumulate(high)])[:-1])
         lengths = np.maximum(high - low, 0)
         for first in range(0, len(hits), _HITS_AT_ONCE):

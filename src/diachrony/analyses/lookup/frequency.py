@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, by_group, generator
+from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.periods import Periods
 from diachrony.corpus.query import never_occurs, search
@@ -26,6 +26,8 @@ def frequency(
     shuffle_by: str | None,
     seed: int,
 ) -> Analysis:
+    at_least(1, shuffles=shuffles)
+    at_most(100_000, shuffles=shuffles)
     if not queries:
         raise DiachronyError('Give at least one query, such as air or "fixed air".')
     corpus, periods, notes = corpus.divide(period)
@@ -61,7 +63,9 @@ def _curves(
         return curves
 
     options: dict[str, Any] = {"shuffles": shuffles, "random": generator(seed), "units": corpus.units(shuffle_by)}
-    columns, trends = across_periods(rates, period, corpus.sizes, periods.years, n_documents >= MIN_DOCUMENTS, **options)
+    columns, trends = across_periods(
+        rates, period, corpus.sizes, periods.years, n_documents >= MIN_DOCUMENTS, **options
+    )
     # A rate is a count, so even a thin period has one. What it lacks is a test.
     columns.update(rates(period))
     timelines = []

@@ -28,7 +28,13 @@ from diachrony.progress import duration, say, track
 RECORD = "adaptation.json"
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _MOST_VALIDATION_TOKENS = 100_000
-_LOSSES = {"model": pl.String, "epoch": pl.Int64, "training_loss": pl.Float64, "validation_loss": pl.Float64, "loss_per_character": pl.Float64}
+_LOSSES = {
+    "model": pl.String,
+    "epoch": pl.Int64,
+    "training_loss": pl.Float64,
+    "validation_loss": pl.Float64,
+    "loss_per_character": pl.Float64,
+}
 
 
 @dataclass(frozen=True)
@@ -66,10 +72,15 @@ def adapt(corpus: Corpus, names: Sequence[str], out: Path, settings: Settings) -
     n_held = int(np.clip(np.searchsorted(np.cumsum(corpus.sizes[order]), wanted) + 1, 1, len(corpus) - 1))
     held_out = np.isin(np.arange(len(corpus)), order[:n_held])
     bases = [models.find_model(name) for name in dict.fromkeys(names or [default_encoder(corpus.language)])]
-    folders = [out] if len(bases) == 1 else [out / f"{number}-{Path(base.name).name}" for number, base in enumerate(bases, 1)]
+    folders = (
+        [out] if len(bases) == 1 else [out / f"{number}-{Path(base.name).name}" for number, base in enumerate(bases, 1)]
+    )
     runs = [_Run(base, folder, corpus, held_out, settings) for base, folder in zip(bases, folders, strict=True)]
     losses = pl.DataFrame([row for run in runs for row in run.finish()], schema=_LOSSES)
-    facts = {**asdict(settings), "models": {base.name: str(folder) for base, folder in zip(bases, folders, strict=True)}}
+    facts = {
+        **asdict(settings),
+        "models": {base.name: str(folder) for base, folder in zip(bases, folders, strict=True)},
+    }
     facts.update(n_training_documents=len(corpus) - n_held, n_held_out_documents=n_held)
     facts["model_identity"] = {base.name: base.identity for base in bases}
     return Analysis(Tables(losses=losses, held_out=corpus.documents.filter(held_out).select("id")), facts)
@@ -84,8 +95,13 @@ class _Run:
         self.record.update(finished=False, step=0, summed_loss=0.0, losses=[])
         if (folder / RECORD).is_file():
             if json.loads((folder / RECORD).read_bytes())["key"] != self.record["key"]:
-                raise DiachronyError(f"{folder} holds a model adapted with other settings or texts. Choose another --out.")
-        elif folder.exists() and (not folder.is_dir() or any(UNFINISHED not in each.name and each.name != ".lock" for each in folder.iterdir())):
+                raise DiachronyError(
+                    f"{folder} holds a model adapted with other settings or texts. Choose another --out."
+                )
+        elif folder.exists() and (
+            not folder.is_dir()
+            or any(UNFINISHED not in each.name and each.name != ".lock" for each in folder.iterdir())
+        ):
             raise DiachronyError(f"{folder} exists and is not an adapted model. Choose a new or empty folder.")
 
     def finish(self) -> list[dict[str, Any]]:
@@ -111,7 +127,9 @@ class _Run:
         torch.manual_seed(settings.seed)
         self.tokenizer = models.load_tokenizer(self.base)
         with models.loading(self.base) as options:
-            self.network = AutoModelForMaskedLM.from_pretrained(self.base.folder, dtype=torch.float32, **options).to(self.device)
+            self.network = AutoModelForMaskedLM.from_pretrained(self.base.folder, dtype=torch.float32, **options).to(
+                self.device
+            )
         length = min(settings.chunk, models.length_limit(self.network))
         self.training, self.validation = (
             chunk_documents(self.corpus.subset(side), self.tokenizer, length, settings.masking, settings.seed)
@@ -146,11 +164,18 @@ class _Run:
         self.network.eval()
         chunks, size = self.validation, self.settings.batch_size
         batches = [np.arange(first, min(first + size, len(chunks))) for first in range(0, len(chunks), size)]
-        total = sum(float(self._loss(*chunks.with_fixed_masks(rows))) for rows in track(batches, "Validating", len(batches)))
+        total = sum(
+            float(self._loss(*chunks.with_fixed_masks(rows))) for rows in track(batches, "Validating", len(batches))
+        )
         row = {"model": self.base.name, "epoch": epoch, "training_loss": training_loss}
-        row.update(validation_loss=total / max(chunks.n_fixed, 1), loss_per_character=total / max(chunks.fixed_characters, 1))
+        row.update(
+            validation_loss=total / max(chunks.n_fixed, 1), loss_per_character=total / max(chunks.fixed_characters, 1)
+        )
         self.record["losses"].append(row)
-        say(f"{self.base.name}: validation loss {row['validation_loss']:.3f} " + (f"after epoch {epoch}" if epoch else "before training"))
+        say(
+            f"{self.base.name}: validation loss {row['validation_loss']:.3f} "
+            + (f"after epoch {epoch}" if epoch else "before training")
+        )
 
     def _train(self) -> None:
         per_epoch = math.ceil(len(self.training) / self.settings.batch_size)
@@ -170,7 +195,9 @@ class _Run:
 
     def _estimate(self, steps: int) -> None:
         """Time a step that changes no weight."""
-        batch = self.training.with_random_masks(np.arange(min(self.settings.batch_size, len(self.training))), generator(0))
+        batch = self.training.with_random_masks(
+            np.arange(min(self.settings.batch_size, len(self.training))), generator(0)
+        )
         self.network.train()
         for _ in range(2 if steps else 0):
             started = time.monotonic()
@@ -179,7 +206,9 @@ class _Run:
             seconds = time.monotonic() - started
         if steps:
             validating = (self.settings.epochs + 1) * len(self.validation) / self.settings.batch_size / 3
-            say(f"{self.base.name}: {steps:,} steps on {self.device} will take {duration(seconds * (steps + validating))}. If stopped, the same command resumes.")
+            say(
+                f"{self.base.name}: {steps:,} steps on {self.device} will take {duration(seconds * (steps + validating))}. If stopped, the same command resumes."
+            )
 
     def _batches(self, per_epoch: int) -> Iterator[tuple[int, np.ndarray]]:
         size = self.settings.batch_size
@@ -211,7 +240,10 @@ class _Run:
         with whole(self.folder / f"checkpoint-{self.record['step']:09}") as folder:
             folder.mkdir()
             save_model(self.network, str(folder / "weights.safetensors"))
-            save_file({f"{number}.{name}": value for number, state in states.items() for name, value in state.items()}, folder / "optimiser.safetensors")
+            save_file(
+                {f"{number}.{name}": value for number, state in states.items() for name, value in state.items()},
+                folder / "optimiser.safetensors",
+            )
             write_json(folder / RECORD, self.record)
         for path in older:
             remove(path)

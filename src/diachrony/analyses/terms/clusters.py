@@ -20,7 +20,9 @@ _REACH, _TYPICAL_WORDS, _EXAMPLES, _MAP_USAGES = 8, 10, 4, 1200
 _AFFINITY_SHARE, _AFFINITY_LEAST = 0.25, 400
 
 
-def affinity_clusters(vectors: np.ndarray, period: np.ndarray, cap: int, seed: int) -> tuple[np.ndarray | None, list[str]]:
+def affinity_clusters(
+    vectors: np.ndarray, period: np.ndarray, cap: int, seed: int
+) -> tuple[np.ndarray | None, list[str]]:
     """Affinity propagation on a quarter of each period's usages, at least 400 where there are so many, under a cap."""
     sizes, notes = np.bincount(period), []
     wanted = np.minimum(sizes, np.maximum(np.ceil(sizes * _AFFINITY_SHARE), _AFFINITY_LEAST)).astype(np.int64)
@@ -50,7 +52,9 @@ def typical_words(usages: Usages, labels: np.ndarray) -> list[str]:
     near = near.filter(outside & ~own & words.is_content(stop_words(corpus.language))[ids]).unique()
     names, numbers = np.unique(near["word"].to_numpy().astype(object), return_inverse=True)
     counts = cluster_counts(near["cluster"].to_numpy(), numbers, int(labels.max()) + 1, len(names))
-    scores = np.where(counts >= np.minimum(2, counts.max(axis=1, keepdims=True, initial=1)), clustering.keyness(counts), -1)
+    scores = np.where(
+        counts >= np.minimum(2, counts.max(axis=1, keepdims=True, initial=1)), clustering.keyness(counts), -1
+    )
     order = np.argsort(-scores, axis=1, kind="stable")[:, :_TYPICAL_WORDS]
     return [", ".join(names[best[row[best] >= 0]]) for row, best in zip(scores, order, strict=True)]
 
@@ -70,7 +74,9 @@ def named(usages: Usages, labels: np.ndarray, query: str) -> tuple[np.ndarray, p
     """The clusters as the user has named them, where those of one name are merged, and the file of names."""
     path = usages.corpus.path / "names" / f"clusters-{key(query, labels.tolist())}.csv"
     fitted = describe(usages, labels)
-    write_names(path, fitted.select(kind=pl.lit("cluster"), key=pl.col("cluster").cast(pl.String), name=None, words="words"))
+    write_names(
+        path, fitted.select(kind=pl.lit("cluster"), key=pl.col("cluster").cast(pl.String), name=None, words="words")
+    )
     given = read_names(path).get("cluster", {})
     names = [given.get(str(number), default) for number, default in fitted.select("cluster", "name").rows()]
     distinct = list(dict.fromkeys(names))
@@ -83,8 +89,15 @@ def named(usages: Usages, labels: np.ndarray, query: str) -> tuple[np.ndarray, p
 def examples(usages: Usages, vectors: np.ndarray, labels: np.ndarray) -> pl.DataFrame:
     """The usages nearest to each cluster's centre, each from another document, in order of date."""
     centres = sum_rows(labels, vectors, int(labels.max()) + 1) / np.bincount(labels)[:, None]
-    distance = np.concatenate([np.linalg.norm(vectors[rows] - centres[labels[rows]], axis=1) for rows in np.array_split(np.arange(len(labels)), 16)])
-    table = pl.DataFrame({"cluster": labels + 1, "document": usages.hits.document, "distance": distance}).with_row_index()
+    distance = np.concatenate(
+        [
+            np.linalg.norm(vectors[rows] - centres[labels[rows]], axis=1)
+            for rows in np.array_split(np.arange(len(labels)), 16)
+        ]
+    )
+    table = pl.DataFrame(
+        {"cluster": labels + 1, "document": usages.hits.document, "distance": distance}
+    ).with_row_index()
     table = table.sort("distance", "index").unique(["cluster", "document"], keep="first", maintain_order=True)
     best = table.filter(pl.int_range(pl.len()).over("cluster") < _EXAMPLES).sort("cluster", "index")
     return best.select("cluster").hstack(passages(usages.corpus, usages.hits[best["index"].to_numpy()]))

@@ -38,7 +38,12 @@ def explain(
     )
     rest = inverse != order[0]
     retest = compare_usages(
-        both.vectors[rest], both.block[rest], later[rest], shuffles=shuffles, random=generator(seed, 7), measures=("prt",)
+        both.vectors[rest],
+        both.block[rest],
+        later[rest],
+        shuffles=shuffles,
+        random=generator(seed, 7),
+        measures=("prt",),
     )
     row = row.with_columns(
         most_influential=pl.lit(influence["id"][0]),
@@ -64,11 +69,15 @@ def _changes(
     sides = pl.DataFrame({"usage": taken, "later": later, "leaning": leaning})
     clusters = sides.select("usage", kind=pl.lit("cluster"), name=cluster_names.gather(both.clusters[""]))
     members = pl.concat([clusters, links.select("usage", kind="role", name="lemma").unique()]).join(sides, on="usage")
-    table = members.sort("usage").group_by("kind", "name").agg(
-        share_before=(~pl.col("later")).sum() / int((~later).sum()),
-        share_after=pl.col("later").sum() / int(later.sum()),
-        rising=pl.col("usage").sort_by("later", "leaning").last(),
-        falling=pl.col("usage").sort_by("later", "leaning").first(),
+    table = (
+        members.sort("usage")
+        .group_by("kind", "name")
+        .agg(
+            share_before=(~pl.col("later")).sum() / int((~later).sum()),
+            share_after=pl.col("later").sum() / int(later.sum()),
+            rising=pl.col("usage").sort_by("later", "leaning").last(),
+            falling=pl.col("usage").sort_by("later", "leaning").first(),
+        )
     )
     table = table.with_columns(change=pl.col("share_after") - pl.col("share_before")).filter(pl.col("change") != 0)
     table = table.sort(pl.col("change").abs(), "kind", "name", descending=[True, False, False])

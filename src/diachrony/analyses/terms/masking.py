@@ -41,7 +41,9 @@ class Chunks:
         return inputs, np.arange(self.ids.shape[1]) < self.lengths[rows, None], np.where(hidden, self.ids[rows], -100)
 
     def with_fixed_masks(self, rows: np.ndarray) -> Batch:
-        return self._batch(rows, np.where(self.fixed[rows], self.tokenizer.mask_token_id, self.ids[rows]), self.fixed[rows])
+        return self._batch(
+            rows, np.where(self.fixed[rows], self.tokenizer.mask_token_id, self.ids[rows]), self.fixed[rows]
+        )
 
     def with_random_masks(self, rows: np.ndarray, random: np.random.Generator) -> Batch:
         """BERT's rule: of the chosen subwords, 80% are masked, 10% replaced at random and 10% left."""

@@ -47,10 +47,14 @@ class Encoded:
         _, first, block, sizes = np.unique(self.block, return_index=True, return_inverse=True, return_counts=True)
         return block, self.period[first], sizes
 
-    def compare(self, earlier: np.ndarray, later: np.ndarray, shuffles: int, random: np.random.Generator) -> dict[str, float]:
+    def compare(
+        self, earlier: np.ndarray, later: np.ndarray, shuffles: int, random: np.random.Generator
+    ) -> dict[str, float]:
         both = self[earlier | later]
         clusterings = {f"jsd{name}": labels for name, labels in both.clusters.items()}
-        return compare_usages(both.vectors, both.block, later[earlier | later], shuffles=shuffles, random=random, clusterings=clusterings)
+        return compare_usages(
+            both.vectors, both.block, later[earlier | later], shuffles=shuffles, random=random, clusterings=clusterings
+        )
 
 
 def measure(
@@ -82,7 +86,9 @@ def _shifts(usages: Encoded, usable: np.ndarray, shuffles: int, seed: int, colum
         return usages.compare(usages.period == later - 1, usages.period == later, shuffles, generator(seed, 1, later))
 
     pairs = (np.flatnonzero(usable[:-1] & usable[1:]) + 1).tolist()
-    for later, row in zip(pairs, list(track(run_threads(compare, pairs), "Comparing periods", len(pairs))), strict=True):
+    for later, row in zip(
+        pairs, list(track(run_threads(compare, pairs), "Comparing periods", len(pairs))), strict=True
+    ):
         for name, value in row.items():
             columns[name][later] = value
     columns.update({f"{name}_q": q_values(columns[f"{name}_p"]) for name in SHIFTS})
@@ -106,14 +112,17 @@ def _aid(usages: Encoded, years: np.ndarray, shuffles: int, seed: int) -> tuple[
     return {**columns, **interval("aid", values[0], values[2])}, [row]
 
 
-def _entropies(usages: Encoded, years: np.ndarray, usable: np.ndarray, shuffles: int, seed: int) -> tuple[Columns, list[Trend]]:
+def _entropies(
+    usages: Encoded, years: np.ndarray, usable: np.ndarray, shuffles: int, seed: int
+) -> tuple[Columns, list[Trend]]:
     block, period, sizes = usages.in_blocks()
     scales = {name: np.log2(max(k, 2)) for name, k in usages.n_clusters.items()}
 
     def curves(labels: np.ndarray) -> Columns:
         rows = labels[block]
         return {
-            f"entropy{name}": entropy(cluster_counts(rows, clusters, len(years), usages.n_clusters[name])) / scales[name]
+            f"entropy{name}": entropy(cluster_counts(rows, clusters, len(years), usages.n_clusters[name]))
+            / scales[name]
             for name, clusters in usages.clusters.items()
         }
 

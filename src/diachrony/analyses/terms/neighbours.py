@@ -40,14 +40,18 @@ def similarities(batches: Iterable[Batch], vectors: np.ndarray, period: np.ndarr
 
 
 def nearest(table: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
-    ranked = table.filter(pl.col("count") >= LEAST_COUNT).sort("period", "similarity", "word", descending=[False, True, False])
+    ranked = table.filter(pl.col("count") >= LEAST_COUNT).sort(
+        "period", "similarity", "word", descending=[False, True, False]
+    )
     best = ranked.with_columns(rank=pl.int_range(1, pl.len() + 1).over("period")).filter(pl.col("rank") <= _NEAREST)
     return frame[best["period"]].hstack(best.select("rank", "word", "similarity", "count"))
 
 
 def to_named(table: pl.DataFrame, frame: pl.DataFrame, words: Sequence[str]) -> pl.DataFrame:
     """The similarity to named words in every period. It is null where a word stood near the term too seldom."""
-    grid = frame.with_row_index("period").join(pl.DataFrame({"word": [word.lower() for word in words]}), how="cross", maintain_order="left_right")
+    grid = frame.with_row_index("period").join(
+        pl.DataFrame({"word": [word.lower() for word in words]}), how="cross", maintain_order="left_right"
+    )
     joined = grid.cast({"period": pl.Int64}).join(table, on=["period", "word"], how="left", maintain_order="left")
     enough = pl.col("count") >= LEAST_COUNT
     return joined.drop("period").with_columns(pl.col("count").fill_null(0), pl.when(enough).then("similarity"))

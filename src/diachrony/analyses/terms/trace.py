@@ -84,7 +84,10 @@ def trace(corpus: Corpus, query: str, settings: Settings) -> Analysis:
         stored = UsageVectors(corpus, recipe, contexts_of(usages.corpus, usages.hits), words=True)
     analysis = Trace(usages, vectors, query, settings, stored).analysis()
     analysis.facts.update(
-        model=recipe.model.name, model_identity=recipe.model.identity, layers=list(recipe.layers), arithmetic=recipe.arithmetic
+        model=recipe.model.name,
+        model_identity=recipe.model.identity,
+        layers=list(recipe.layers),
+        arithmetic=recipe.arithmetic,
     )
     return analysis
 
@@ -118,7 +121,9 @@ class Trace:
                 found["_ap"] = affinity
         document, units = usages.hits.document, usages.corpus.units(settings.shuffle_by)
         block = document if units is None else blocks(units[document], usages.period)
-        self.encoded = Encoded(vectors, usages.period, document, block, found, {name: int(each.max()) + 1 for name, each in found.items()})
+        self.encoded = Encoded(
+            vectors, usages.period, document, block, found, {name: int(each.max()) + 1 for name, each in found.items()}
+        )
         self.links = self._links()
         if len(vectors) > measures.AID_USAGES:
             self.notes.append(f"AID and its band use the pairs in a sample of {measures.AID_USAGES:,} usages.")
@@ -141,7 +146,6 @@ class Trace:
         usages, encoded, settings = self.usages, self.encoded, self.settings
         analysis = by_group(usages.corpus, settings.by, self._measured) if settings.by else self.overall
         if settings.by:
-            analysis.groups = {"": self.overall, **analysis.groups}
             analysis.tables.add(overall=self.overall.tables["timeline"])
         labels = encoded.clusters[""]
         analysis.tables.add(
@@ -154,7 +158,9 @@ class Trace:
         )
         if "_ap" in encoded.clusters:
             analysis.tables.add(affinity_clusters=lambda: clusters.describe(usages, encoded.clusters["_ap"]))
-        analysis.facts.update(asdict(settings), query=self.query, period=usages.periods.setting, periods=usages.periods.words)
+        analysis.facts.update(
+            asdict(settings), query=self.query, period=usages.periods.setting, periods=usages.periods.words
+        )
         analysis.facts.update(
             n_usages=len(usages.hits),
             n_usages_all=len(usages.matches),
@@ -184,8 +190,12 @@ class Trace:
             trends=trends,
             halves=self._halves(encoded, usable),
             correlations=lambda: measures.correlations(timeline),
-            cluster_shares=clusters.shares_over_time(usages, encoded.period, encoded.clusters[""], self.clusters.select("cluster", "name")),
-            parts=clusters.shares_over_time(usages, usages.periods.of(usages.corpus.days)[every.document], every.part, parts),
+            cluster_shares=clusters.shares_over_time(
+                usages, encoded.period, encoded.clusters[""], self.clusters.select("cluster", "name")
+            ),
+            parts=clusters.shares_over_time(
+                usages, usages.periods.of(usages.corpus.days)[every.document], every.part, parts
+            ),
             heads=heads.shares(self.links.filter(taken[self.links["usage"].to_numpy()]), self.encoded.period, frame),
         )
         if stored := self._stored:
@@ -226,8 +236,14 @@ class Trace:
         if not len(later):
             return pl.DataFrame()
         sides = (np.isin(encoded.period, side) for side in (earlier, later))
-        row = encoded.compare(next(sides), next(sides), min(self.settings.shuffles, 9999), generator(self.settings.seed, 8))
-        edges = {"start": frame["start"][int(earlier[0])], "split": frame["start"][int(later[0])], "end": frame["end"][int(later[-1])]}
+        row = encoded.compare(
+            next(sides), next(sides), min(self.settings.shuffles, 9999), generator(self.settings.seed, 8)
+        )
+        edges = {
+            "start": frame["start"][int(earlier[0])],
+            "split": frame["start"][int(later[0])],
+            "end": frame["end"][int(later[-1])],
+        }
         return pl.DataFrame([{**edges, **row}])
 
     def explain(self, date: Any = None) -> dict[str, pl.DataFrame]:
@@ -246,11 +262,22 @@ class Trace:
         corpus = self.usages.corpus
         field = self.settings.by or ("journal" if "journal" in corpus.fields else None)
         options = {"shuffles": min(self.settings.shuffles, 9999), "seed": self.settings.seed}
-        return explain(self.usages, self.encoded, later, timeline=timeline, cluster_names=self.clusters["name"], links=self.links, field=field, **options)
+        return explain(
+            self.usages,
+            self.encoded,
+            later,
+            timeline=timeline,
+            cluster_names=self.clusters["name"],
+            links=self.links,
+            field=field,
+            **options,
+        )
 
     def _silhouettes(self) -> pl.DataFrame:
         scores = clustering.silhouettes(self.encoded.vectors, range(2, 16), generator(self.settings.seed, 9))
-        return pl.DataFrame({"k": list(scores), "silhouette": list(scores.values())}, {"k": pl.Int64, "silhouette": pl.Float64})
+        return pl.DataFrame(
+            {"k": list(scores), "silhouette": list(scores.values())}, {"k": pl.Int64, "silhouette": pl.Float64}
+        )
 
     def _listing(self) -> pl.DataFrame:
         """Every measured usage with its period and clusters."""

@@ -64,7 +64,9 @@ def contexts_of(corpus: Corpus, hits: Hits) -> list[Context]:
     """Each hit in its sentence, with runs of white space made one space."""
     lines = excerpts(corpus, hits, *around(corpus, hits, LONGEST_SENTENCE, in_sentence=True))
     lines = lines.select(lines[name].str.replace_all(r"\s+", " ") for name in ("left", "match", "right"))
-    return [Context(left + match + right, ((len(left), len(left) + len(match)),)) for left, match, right in lines.rows()]
+    return [
+        Context(left + match + right, ((len(left), len(left) + len(match)),)) for left, match, right in lines.rows()
+    ]
 
 
 def background(corpus: Corpus, n: int, seed: int) -> Hits:

@@ -35,7 +35,9 @@ def _with_words(context: Context, language: str | None) -> Context:
         return context
     (start, end), stop = context.spans[0], stop_words(language)
     spans = [word.span() for word in _WORD.finditer(context.text) if word[0].lower() not in stop]
-    spans = sorted((span for span in spans if span[1] <= start or span[0] >= end), key=lambda span: abs(span[0] - start))
+    spans = sorted(
+        (span for span in spans if span[1] <= start or span[0] >= end), key=lambda span: abs(span[0] - start)
+    )
     return Context(context.text, (context.spans[0], *spans[:NEAREST_WORDS]))
 
 
@@ -43,14 +45,20 @@ def _encode_file(job: _Job) -> None:
     """One row a span: the target's first, with no `word`. The words' vectors are stored in 8 bits."""
     contexts = [_with_words(context, job.language) for context in job.contexts]
     arrays = encoder_for(job.recipe).encode(contexts)
-    others = [(row, context.text[start:end].lower()) for row, context in enumerate(contexts) for start, end in context.spans[1:]]
+    others = [
+        (row, context.text[start:end].lower())
+        for row, context in enumerate(contexts)
+        for start, end in context.spans[1:]
+    ]
     around = np.concatenate([array[1:] for array in arrays])
     scale = np.abs(around).max(axis=1, initial=0) / 127
     words = pl.DataFrame(others, schema={"row": pl.UInt32, "word": pl.String}, orient="row")
     words = words.with_columns(scale=scale, vector=np.nan_to_num(around / scale[:, None]).round().astype(np.int8))
     with whole(job.path) as folder:
         folder.mkdir()
-        pl.DataFrame({"key": job.keys, "vector": np.array([array[0] for array in arrays])}).write_parquet(folder / "usages.parquet")
+        pl.DataFrame({"key": job.keys, "vector": np.array([array[0] for array in arrays])}).write_parquet(
+            folder / "usages.parquet"
+        )
         words.filter(pl.col("scale").is_not_nan()).write_parquet(folder / "words.parquet")
 
 
@@ -100,7 +108,12 @@ class UsageVectors:
         import torch
 
         batches = [keys[first : first + _USAGES_A_FILE] for first in range(0, len(keys), _USAGES_A_FILE)]
-        jobs = [_Job(self._recipe, self._folder / key(batch), batch, [self._contexts[each] for each in batch], self._language) for batch in batches]
+        jobs = [
+            _Job(
+                self._recipe, self._folder / key(batch), batch, [self._contexts[each] for each in batch], self._language
+            )
+            for batch in batches
+        ]
         # On one machine, PyTorch's own threads share a single copy of the weights.
         torch.set_num_threads(executor.n_workers())
         spread = executor.run if executor.on_cluster() else map
@@ -111,4 +124,8 @@ class UsageVectors:
         """The words around the targets, some at a time: the number of each one's context, the word, and its vector."""
         for (file,), rows in self._stored().sort("file", "usage").group_by("file", maintain_order=True):
             table = rows.join(read_frame(self._folder / file / "words.parquet"), on="row", maintain_order="left_right")
-            yield table["usage"].to_numpy(), table["word"], table["vector"].to_numpy() * table["scale"].to_numpy()[:, None]
+            yield (
+                table["usage"].to_numpy(),
+                table["word"],
+                table["vector"].to_numpy() * table["scale"].to_numpy()[:, None],
+            )

@@ -40,12 +40,16 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
     whole = Corpus(corpus.store, corpus.store.documents)
     for arithmetic in candidates(found, exact.device):
         fast = replace(exact, arithmetic=arithmetic)
-        verdict = corpus.store.layer("usages", f"probe-{key(found.identity, fast.layers, arithmetic, fast.device)}.json")
+        verdict = corpus.store.layer(
+            "usages", f"probe-{key(found.identity, fast.layers, arithmetic, fast.device)}.json"
+        )
         if not verdict.is_file():
             contexts = contexts_of(whole, background(whole, _PROBES, seed=0))
             reference = targets(exact, contexts)
             known = ~np.isnan(reference).any(axis=1)
-            write_json(verdict, {"mean_cosine": np.nan_to_num(mean_cosine(reference[known], targets(fast, contexts)[known]))})
+            write_json(
+                verdict, {"mean_cosine": np.nan_to_num(mean_cosine(reference[known], targets(fast, contexts)[known]))}
+            )
         if json.loads(verdict.read_bytes())["mean_cosine"] >= FAITHFUL:
             return fast
     return exact

@@ -43,7 +43,9 @@ class Encoder:
 
     def subwords(self, contexts: Sequence[Context]) -> list[tuple[tuple[int, ...], np.ndarray]]:
         """Each context's input ids, and a table (spans, ids) that says which subwords each span has."""
-        encoded = self.tokenizer([context.text for context in contexts], truncation=False, padding=False, split_special_tokens=True)
+        encoded = self.tokenizer(
+            [context.text for context in contexts], truncation=False, padding=False, split_special_tokens=True
+        )
         inputs = []
         for context, encoding in zip(contexts, encoded.encodings, strict=True):
             offsets, spans = np.array(encoding.offsets).reshape(-1, 2), np.array(context.spans)

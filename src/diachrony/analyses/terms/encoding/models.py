@@ -76,7 +76,11 @@ def find_model(name: str | Path) -> Model:
         raise _unloadable(name, "it has no model.safetensors or pytorch_model.bin")
     try:
         config = json.loads((folder / "config.json").read_bytes())
-        n_layers = next(config[key] for key in ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers") if key in config)
+        n_layers = next(
+            config[key]
+            for key in ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers")
+            if key in config
+        )
         width = next(config[key] for key in ("hidden_size", "dim", "n_embd", "d_model") if key in config)
     except (OSError, ValueError, StopIteration):
         raise _unloadable(name, "it has no config.json that describes a text encoder") from None

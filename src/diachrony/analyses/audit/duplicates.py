@@ -1,0 +1,65 @@
+"""Documents that repeat another, wholly or nearly, found from a sample of their five-word sequences."""
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.executor import run_threads
+from diachrony.corpus.passages import date_text
+from diachrony.stats.sampling import ranges
+
+OVERLAP = 0.7
+_SHINGLE, _ONE_IN, _LEAST_SHARED, _BOILERPLATE = 5, 32, 4, 8
+_TOKENS_AT_ONCE = 2_000_000
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _sketches(corpus: Corpus) -> tuple[np.ndarray, pl.DataFrame]:
+    """A hash of each whole document, and one in `_ONE_IN` of the hashes of its sequences."""
+    words = corpus.column("word")
+    hashes = words.names.hash(seed=0).to_numpy()
+
+    def sketch(documents: np.ndarray) -> tuple[np.ndarray, pl.DataFrame]:
+        sizes = corpus.sizes[documents]
+        tokens, ends = hashes[words.ids[ranges(corpus.starts[documents], sizes)]], np.cumsum(sizes)
+        whole = np.add.reduceat(tokens * (2 * ranges(0 * sizes, sizes) + 1).view(np.uint64), ends - sizes)
+        sequences = tokens.copy()
+        for step in range(1, _SHINGLE):
+            sequences *= _MIXER
+            sequences[:-step] += tokens[step:]
+        kept = np.flatnonzero(sequences < np.uint64(2**64 // _ONE_IN))
+        owner = np.searchsorted(ends, kept, "right")
+        sample = pl.DataFrame({"document": documents[owner].astype(np.int32), "hash": sequences[kept]})
+        return whole, sample.filter(kept + _SHINGLE <= ends[owner]).unique()
+
+    cuts = np.flatnonzero(np.diff(np.cumsum(corpus.sizes) // _TOKENS_AT_ONCE)) + 1
+    wholes, samples = zip(*run_threads(sketch, np.split(np.arange(len(corpus)), cuts)), strict=True)
+    return np.concatenate(wholes), pl.concat(samples)
+
+
+def find_duplicates(corpus: Corpus) -> pl.DataFrame:
+    """`id`, `date`, `duplicate_of` and `overlap`: the share of the document that the other one holds too.
+
+    Of two equal documents the later is the duplicate. So is the later of two that mostly hold each other, and
+    otherwise the one that lies inside the other.
+    """
+    whole, sample = _sketches(corpus)
+    equal = pl.DataFrame({"hash": whole}).with_row_index("document").cast({"document": pl.Int32})
+    equal = equal.select("document", other=pl.col("document").min().over("hash"), overlap=1.0)
+    equal = equal.filter(pl.col("document") != pl.col("other"))
+    sample = sample.join(equal, on="document", how="anti").with_columns(size=pl.len().over("document"))
+    shared = sample.filter(pl.len().over("hash").is_between(2, _BOILERPLATE))
+    pairs = shared.join(shared.select("hash", other="document", other_size="size"), on="hash")
+    pairs = (
+        pairs.filter(pl.col("document") != pl.col("other")).group_by("document", "other", "size", "other_size").len()
+    )
+    mutual = pl.col("len") >= OVERLAP * pl.col("other_size")
+    near = pairs.with_columns(overlap=pl.col("len") / pl.col("size")).filter(
+        pl.col("len") >= _LEAST_SHARED, pl.col("overlap") >= OVERLAP, ~mutual | (pl.col("other") < pl.col("document"))
+    )
+    found = pl.concat([equal, near.select(equal.columns)]).sort(
+        "document", "overlap", "other", descending=[False, True, False]
+    )
+    found = found.unique("document", keep="first", maintain_order=True)
+    table = corpus.documents[found["document"]].select("id", date_text())
+    return table.with_columns(duplicate_of=corpus.documents["id"].gather(found["other"]), overlap=found["overlap"])

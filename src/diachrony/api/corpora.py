@@ -1,0 +1,182 @@
+"""Make, open, inspect and export a corpus."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from diachrony.api.verbs import File, Texts, Time, many, verb
+from diachrony.errors import DiachronyError
+from diachrony.progress import say
+
+if TYPE_CHECKING:
+    from diachrony.api.results import Result
+    from diachrony.corpus.corpus import Corpus
+    from diachrony.corpus.store import Manifest
+
+
+def open(path: File) -> Corpus:
+    """Open a corpus that `ingest` made, or the one inside a study's folder."""
+    from diachrony.corpus.corpus import Corpus
+
+    return Corpus.open(path)
+
+
+@verb
+def ingest(
+    *sources: Any,
+    out: File,
+    metadata: File | None = None,
+    text_column: str | None = None,
+    date_column: str | None = None,
+    id_column: str | None = None,
+    columns: Texts = (),
+    date_order: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    language: str | None = None,
+    pipeline: str | None = None,
+    spelling: File | None = None,
+    keyword: Texts = (),
+    add: bool = False,
+    replace: bool = False,
+) -> Corpus:
+    """Read dated texts into a corpus.
+
+    Parameters
+    ----------
+    sources
+        Files, folders, globs or zip archives; in Python also Polars or pandas frames.
+    out
+        The corpus folder: a new one, or a corpus to bring up to date.
+    metadata
+        A table of dates and other fields, joined by id or file name.
+    text_column
+        The column of texts, if its name is not a usual one.
+    date_column
+        The column of dates, if its name is not a usual one.
+    id_column
+        The column of ids, if its name is not a usual one.
+    columns
+        The columns of a VRT file, such as word,pos,lemma.
+    date_order
+        dmy or mdy, for dates such as 03/04/1791.
+    encoding
+        The encoding of text files that are neither Unicode nor Windows-1252.
+    sheet
+        The sheet of a workbook to read.
+    language
+        A code such as en or de. It chooses the pipeline, the stop words and the encoder. By default, en.
+    pipeline
+        The spaCy pipeline for lemmas, tags and parses: a name or a folder.
+    spelling
+        A table of two columns: a variant, and the spelling that replaces it.
+    keyword
+        Take only documents that hold this word, phrase or prefix*. May be repeated.
+    add
+        Keep the corpus's documents that these sources do not have.
+    replace
+        Drop the corpus's documents that these sources do not have.
+    """
+    from diachrony.analyses.audit.language import language_warning
+    from diachrony.corpus import executor, ingesting
+    from diachrony.corpus.files import key
+    from diachrony.sources.reading import ReadOptions, read_sources, source_files
+    from diachrony.version import __version__
+
+    given, folder, keywords = many(sources), Path(out).expanduser().resolve(), many(keyword)
+    if not given:
+        raise DiachronyError("Name at least one file or folder of texts.")
+    if add and replace:
+        raise DiachronyError("--add keeps earlier documents and --replace drops them. Give one of the two.")
+    if date_order not in (None, "dmy", "mdy"):
+        raise DiachronyError(f"--date-order {date_order!r} is unknown. Choose dmy or mdy.")
+    names = tuple(name for text in many(columns) for name in text.replace(",", " ").split())
+    options = ReadOptions(metadata, text_column, date_column, id_column, names, date_order, encoding, sheet)  # type: ignore[arg-type]
+    settings = _settings(ingesting.claim_folder(folder), language, pipeline, spelling)
+    mode: ingesting.Mode = "add" if add else "replace" if replace else "update"
+    fingerprint = None
+    if all(isinstance(source, str | Path) for source in given):
+        files = [
+            (path, path.stat().st_size, path.stat().st_mtime_ns)
+            for path in source_files(given, options)
+            if path.exists()
+        ]
+        fingerprint = key(__version__, files, options, settings, keywords, mode)
+    tally: Counter[str] = Counter()
+    items = read_sources(given, options, run=executor.run)
+    items = ingesting.with_keywords(items, keywords, tally) if keywords else items
+    done = ingesting.ingest_documents(items, folder, settings, mode=mode, fingerprint=fingerprint, tally=tally)
+    corpus = open(folder)
+    corpus.store.remembered("reused", lambda: not done)
+    account = ingest_account(corpus)
+    if account.problems.height:
+        say(f"{account.findings[0]} See {folder / 'problems.csv'}")
+    if warning := language_warning(corpus):
+        say(warning)
+    return corpus
+
+
+def _settings(stored: Manifest | None, language: str | None, pipeline: str | None, spelling: File | None) -> Manifest:
+    """What is not given stays as the corpus has it."""
+    from diachrony.corpus import languages, pipelines
+    from diachrony.corpus.store import Manifest
+    from diachrony.sources.cleaning import read_spelling
+
+    code = languages.language_code(language or (stored.language if stored else "en"))
+    if pipeline:
+        pipelines.locate(pipeline)
+        pipeline = str(Path(pipeline).resolve()) if Path(pipeline).is_dir() else pipeline
+    default = stored.pipeline if stored and stored.language == code else languages.default_pipeline(code)
+    table = read_spelling(Path(spelling)) if spelling else stored.spelling if stored else {}
+    return Manifest(code, pipeline or default, table)
+
+
+def ingest_account(corpus: Corpus) -> Result:
+    """What the last ingest took, cleaned and could not use."""
+    from diachrony.analysis import Analysis, Tables
+    from diachrony.api.results import Result
+    from diachrony.corpus.files import read_frame
+    from diachrony.report.sections.corpus import ingested
+
+    store = corpus.store
+    facts = {**store.manifest.ingest, "reused": store.remembered("reused", bool), "path": str(corpus.path)}
+    facts.update(n_documents=len(corpus), n_tokens=corpus.n_tokens, span=corpus.span)
+    return Result(corpus, Analysis(Tables(problems=read_frame(corpus.path / "problems.parquet")), facts), ingested)
+
+
+@verb
+def info(corpus: Corpus, *, period: Time = None, by: str | None = None) -> Result:
+    """Sizes over time, and what is wrong with the data."""
+    from diachrony.analyses.audit.audit import audit
+    from diachrony.api.results import Result
+    from diachrony.report.sections import corpus as sections
+
+    return Result(corpus, audit(corpus, period=period, by=by), sections.info)
+
+
+@verb
+def export(corpus: Corpus, *, out: File, tags: bool = True, source_text: bool = False, overwrite: bool = False) -> Path:
+    """Write the documents as a table, or the tokens as VRT or CoNLL-U.
+
+    Parameters
+    ----------
+    out
+        A file that ends in .csv, .tsv, .jsonl, .parquet, .vrt or .conllu.
+    tags
+        Give tokens their lemmas and tags, tagging them first if need be.
+    source_text
+        In a table, write each text as it was read, not as it was cleaned.
+    overwrite
+        Replace the file if it exists.
+    """
+    from diachrony.corpus import exporting
+
+    path = Path(out).expanduser()
+    if path.is_dir() or (path.exists() and not overwrite):
+        raise DiachronyError(
+            f"{path} exists. Choose another --out" + ("." if path.is_dir() else ", or give --overwrite.")
+        )
+    exporting.export(corpus, path, tags=tags, source_text=source_text)
+    return path

@@ -1,0 +1,162 @@
+"""What verbs return: tables joined to their findings and charts, and saved with a record of the run."""
+
+from __future__ import annotations
+
+import json
+import platform
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from diachrony.analysis import Analysis, Tables
+from diachrony.api.verbs import Call, File
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.fields import write_csv
+from diachrony.corpus.files import whole, write_json
+from diachrony.errors import DiachronyError
+from diachrony.report.blocks import Section, charts
+from diachrony.version import __version__
+
+RUN = "run.json"
+_LIBRARIES = ("numpy", "scipy", "polars", "scikit-learn", "numba", "spacy", "torch", "transformers")
+
+
+class Result:
+    """Each table is an attribute, such as `result.timeline`, and `result.tables` has them all."""
+
+    call: Call
+
+    def __init__(self, corpus: Corpus, analysis: Analysis, present: Callable[[Analysis], Section]) -> None:
+        self.corpus, self.analysis, self._present = corpus, analysis, present
+
+    @property
+    def tables(self) -> Tables:
+        return self.analysis.tables
+
+    def __getattr__(self, name: str) -> pl.DataFrame:
+        if name == "analysis" or name not in self.analysis.tables:
+            raise AttributeError(
+                f"This result has no {name!r}. Its tables are: {', '.join(vars(self).get('analysis', Analysis(Tables())).tables)}."
+            )
+        return self.analysis.tables[name]
+
+    def __dir__(self) -> Iterable[str]:
+        return [*super().__dir__(), *self.tables]
+
+    @cached_property
+    def section(self) -> Section:
+        return self._present(self.analysis)
+
+    @property
+    def findings(self) -> list[str]:
+        """What the numbers say, in sentences."""
+        return self.section.findings
+
+    @property
+    def notes(self) -> list[str]:
+        """What was chosen, sampled or left out."""
+        return self.section.notes
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings as they were resolved."""
+        return self.analysis.facts
+
+    def plot(self, name: str | None = None) -> Any:
+        """The main figure, or a named one, as an Altair chart."""
+        figures = self.section.figures
+        if not figures or (name is not None and name not in figures):
+            raise DiachronyError(f"There is no such figure. This result has: {', '.join(figures) or 'none'}.")
+        return figures[name or self.section.main or next(iter(figures))].chart
+
+    def __repr__(self) -> str:
+        return "\n".join([self.section.title, *self.findings, *self.notes, f"Tables: {', '.join(self.tables)}"])
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        from diachrony.report.page import summary
+
+        figures = self.section.figures
+        shown = [figures[self.section.main or next(iter(figures))]] if figures else []
+        drawn = "".join(charts.files.render(figure.specification, "svg").decode() for figure in shown)
+        return {"text/html": summary(self.section, drawn), "text/plain": repr(self)}
+
+    def save(self, folder: File, *, page: bool = True) -> Path:
+        """Write every table as CSV, every figure as SVG, a page that shows them, and `run.json`."""
+        from diachrony.report import page as pages
+
+        folder, figures = Path(folder).expanduser(), self.section.figures
+        excluded = self.corpus.selection.get("exclude")
+        names = [*(f"{name}.csv" for name in self.tables), *(f"{name}.svg" for name in figures)]
+        claim(
+            folder, self.call, [*names, *["report.html"] * page, *["excluded.csv"] * bool(excluded)], self.provenance()
+        )
+        for name, table in self.tables.items():
+            write_csv(table, folder / f"{name}.csv")
+        if excluded:
+            write_csv(pl.DataFrame({"id": excluded}), folder / "excluded.csv")
+        for name, figure in figures.items():
+            write_bytes(folder / f"{name}.svg", charts.files.render(figure.specification, "svg"))
+        if page:
+            chapter = pages.Chapter(self.call.verb, self.section.title, self.section)
+            write_bytes(
+                folder / "report.html",
+                pages.report(self.section.title, describe(self.corpus), [chapter], self.call.command).encode(),
+            )
+        return folder
+
+    def provenance(self) -> dict[str, Any]:
+        corpus = {"path": str(self.corpus.path), "identity": self.corpus.identity, "n_documents": len(self.corpus)}
+        return {
+            "seed": self.call.arguments.get("seed"),
+            "corpus": corpus,
+            "settings": self.settings,
+            "notes": self.notes,
+        }
+
+
+def describe(corpus: Corpus) -> str:
+    conditions = "".join(f" · {condition}" for condition in corpus.selection.get("where", []))
+    return f"{len(corpus):,} documents · {corpus.n_tokens:,} tokens · {corpus.span}{conditions}"
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with whole(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def read_run(path: Path) -> dict[str, Any] | None:
+    """The record of a run, or None if `path` is not one."""
+    try:
+        run = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return run if isinstance(run, dict) and run.get("format") == "diachrony-run" else None
+
+
+def check_output(folder: Path, verb: str, files: Iterable[str] = ()) -> list[str]:
+    """The files of this verb's last run in `folder`. Refuses a folder where any other file would be overwritten."""
+    if folder.exists() and not folder.is_dir():
+        raise DiachronyError(f"--out {folder} is a file. Give a folder.")
+    earlier = read_run(folder / RUN)
+    if earlier and earlier["verb"] != verb:
+        raise DiachronyError(
+            f"{folder} holds the results of `{earlier['verb']}`. Choose another --out, so that they stay."
+        )
+    ours = [RUN, *earlier["files"]] if earlier else []
+    if foreign := [name for name in [RUN, *files] if name not in ours and (folder / name).exists()]:
+        raise DiachronyError(f"{folder / foreign[0]} exists and is not a result of Diachrony's. Choose another --out.")
+    return [name for name in ours[1:] if Path(name).name == name]
+
+
+def claim(folder: Path, call: Call, files: list[str], provenance: dict[str, Any]) -> None:
+    """Write the record of a run that is about to write `files`, and remove what is left over from the last one."""
+    for name in set(check_output(folder, call.verb, files)) - set(files):
+        (folder / name).unlink(missing_ok=True)
+    versions = {"diachrony": __version__, "python": platform.python_version()}
+    versions.update({name: metadata.version(name) for name in _LIBRARIES})
+    run = {"format": "diachrony-run", "verb": call.verb, "arguments": call.arguments, "command": call.command}
+    write_json(folder / RUN, {**run, "directory": str(Path.cwd()), **provenance, "versions": versions, "files": files})

@@ -1,0 +1,126 @@
+"""Trace a term with an encoder, and adapt an encoder to a corpus."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from diachrony.api.verbs import File, Texts, Time, many, settings_from, verb
+
+if TYPE_CHECKING:
+    from diachrony.api.follow_ups import Term
+    from diachrony.api.results import Result
+    from diachrony.corpus.corpus import Corpus
+
+
+@verb
+def term(
+    corpus: Corpus,
+    query: str,
+    *,
+    period: Time = None,
+    by: str | None = None,
+    model: File | None = None,
+    layers: str | int = "last4",
+    precision: str = "auto",
+    max_usages: int = 5000,
+    all_usages: bool = False,
+    clusters: int = 10,
+    affinity_cap: int = 2500,
+    shuffles: int = 9999,
+    shuffle_by: str | None = None,
+    min_documents: int = 3,
+    min_usages: int = 10,
+    rolling: int | None = None,
+    near: Texts = (),
+    explain: Time = None,
+    heads: bool = True,
+    pipeline: str | None = None,
+    case_sensitive: bool = False,
+    regex: bool = False,
+    seed: int = 0,
+) -> Term:
+    """How a term's usage shifts and spreads over time.
+
+    Parameters
+    ----------
+    max_usages
+        With more usages than this, an equal random sample is taken from each period.
+    all_usages
+        Encode every usage, however long it takes.
+    clusters
+        The number of k-means clusters.
+    affinity_cap
+        The most usages among which affinity propagation looks for exemplars. 0 leaves it out.
+    min_usages
+        A period with fewer usages gets no value.
+    rolling
+        Add a centred mean over this many periods.
+    near
+        Give the term's similarity to this word over time. May be repeated.
+    explain
+        Explain the shift into the period that holds this date. By default, the most prominent peak.
+    heads
+        Parse the term's sentences for its dependency heads, modifiers and arguments.
+    pipeline
+        The spaCy pipeline that parses, if not the corpus's own: a name or a folder.
+    """
+    options = dict(locals(), near=tuple(many(near)), model=model and str(model))
+    from diachrony.analyses.terms.trace import Settings, trace
+    from diachrony.api.follow_ups import Term
+    from diachrony.report.sections import term as sections
+    from diachrony.studies.breaks import mark_breaks
+
+    return Term(corpus, mark_breaks(corpus, trace(corpus, query, settings_from(Settings, options))), sections.term)
+
+
+@verb
+def adapt(
+    corpus: Corpus,
+    *,
+    out: File,
+    model: Texts = (),
+    term: str | None = None,
+    epochs: int = 5,
+    batch_size: int = 32,
+    chunk: int = 128,
+    rate: float = 5e-5,
+    weight_decay: float = 0.01,
+    masking: float = 0.15,
+    held_out: float = 0.1,
+    seed: int = 0,
+) -> Result:
+    """Train an encoder further on a corpus, by masked language modelling.
+
+    Parameters
+    ----------
+    out
+        The folder for the adapted model. Run the same command again to resume.
+    model
+        The base model. Repeat it to compare several on the same held-out text.
+    term
+        Train only on the documents that hold this query.
+    epochs
+        Passes over the text. 0 only measures the loss.
+    batch_size
+        Chunks in a training step.
+    chunk
+        Subwords in a chunk.
+    rate
+        The first learning rate. It falls linearly to 0.
+    weight_decay
+        AdamW's weight decay.
+    masking
+        The share of the text that is hidden.
+    held_out
+        The share of the text held out as whole documents, up to about 100,000 tokens.
+    """
+    options = dict(locals())
+    from diachrony.analyses.terms.adapt import Settings, adapt
+    from diachrony.api.results import Result
+    from diachrony.report.sections import term as sections
+
+    names = [str(name) for name in many(model)]
+    return Result(
+        corpus, adapt(corpus, names, Path(out).expanduser(), settings_from(Settings, options)), sections.adaptation
+    )

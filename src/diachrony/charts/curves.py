@@ -1,0 +1,147 @@
+"""Curves over time, each over the band that chance alone would draw."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from diachrony.charts.style import (
+    BAND,
+    BLUE,
+    HEIGHT,
+    INK,
+    MUTED,
+    ORANGE,
+    WIDTH,
+    Chart,
+    colours,
+    drawn,
+    time_axis,
+    timed,
+    tips,
+)
+from diachrony.stats.floors import LEVEL
+
+_GAPS = {"invalid": "break-paths-filter-domains"}
+_PARTS = ("", "_floor", "_low", "_high", "_p", "_q", "_ci_low", "_ci_high", "_rolling")
+
+
+def _measure(table: pl.DataFrame, measure: str) -> pl.DataFrame:
+    """A measure's columns under the names `value`, `value_floor` and so on, without those that are empty."""
+    present = [
+        part for part in _PARTS if measure + part in table.columns and (not part or table[measure + part].count())
+    ]
+    return timed(table).with_columns(pl.col(measure + part).alias("value" + part) for part in present)
+
+
+def curve(
+    table: pl.DataFrame,
+    measure: str,
+    title: str,
+    *,
+    series: str | None = None,
+    colour: str = BLUE,
+    marks: pl.DataFrame | None = None,
+    breaks: Sequence[Any] = (),
+    zero: bool = False,
+    percent: bool = False,
+    height: int = HEIGHT,
+) -> Chart:
+    """A measure with its floor dashed, its band, and its interval as whiskers. Filled points have q under .05.
+
+    With `series`, there is a line for each value of that column. `marks` (`date`, `value`, `label`) are written on
+    the chart, and `breaks` are drawn as dotted lines.
+    """
+    data = _measure(table, measure)
+    tested = "value_q" in data.columns
+    data = data.with_columns(sure=(pl.col("value_q") < LEVEL).fill_null(False) if tested else True)
+    x = time_axis(data)
+    y = {"title": title, "scale": {"zero": zero}, "axis": {"format": ".0%" if percent else "~r"}}
+    base = drawn(data, "sure", "start", "date", series or "", *("value" + part for part in _PARTS)).encode(x=x)
+    own = colours(series, data[series]) if series else alt.value(colour)
+    several = series is not None and data[series].n_unique() > 1
+    layers = []
+    if "value_low" in data.columns:
+        band = base.mark_area(opacity=0.14 if several else 0.6, **_GAPS)
+        layers.append(
+            band.encode(alt.Y("value_low:Q", **y), y2="value_high:Q", color=own if several else alt.value(BAND))
+        )
+    if "value_floor" in data.columns:
+        floor = base.mark_line(strokeDash=[4, 3], strokeWidth=1, **_GAPS)
+        layers.append(floor.encode(alt.Y("value_floor:Q", **y), color=own if several else alt.value(MUTED)))
+    if "value_ci_low" in data.columns:
+        layers.append(
+            base.mark_rule(opacity=0.55).encode(alt.Y("value_ci_low:Q", **y), y2="value_ci_high:Q", color=own)
+        )
+    smooth = "value_rolling" in data.columns
+    layers.append(base.mark_line(strokeWidth=0.7 if smooth else 2, **_GAPS).encode(alt.Y("value:Q", **y), color=own))
+    if smooth:
+        layers.append(base.mark_line(strokeWidth=2.5, **_GAPS).encode(alt.Y("value_rolling:Q", **y), color=own))
+    shown = tips(
+        data, **{series or "": "Series"}, when="When", value=title, value_floor="Floor", value_p="p", value_q="q"
+    )
+    size = 46 if data["time"].n_unique() <= 40 else 18
+    dots = {"size": size, "opacity": 1, "strokeWidth": 1.3, "cursor": "pointer"}
+    layers.append(base.mark_point(fill="white", **dots).encode(alt.Y("value:Q", **y), color=own, tooltip=shown))
+    layers.append(
+        base.transform_filter("datum.sure").mark_circle(**dots).encode(alt.Y("value:Q", **y), color=own, tooltip=shown)
+    )
+    return alt.layer(*_breaks(breaks, x), *layers, *_marks(marks, x, y)).properties(width=WIDTH, height=height)
+
+
+def _marks(marks: pl.DataFrame | None, x: alt.X, y: dict[str, Any]) -> list[Chart]:
+    if marks is None or marks.is_empty():
+        return []
+    text = drawn(timed(marks), "value", "label").mark_text(dy=-12, fontSize=11.5, fontWeight="bold", color=INK)
+    return [text.encode(x, alt.Y("value:Q", **y), text="label:N")]
+
+
+def _breaks(dates: Sequence[Any], x: alt.X) -> list[Chart]:
+    if not len(dates):
+        return []
+    base = drawn(timed(pl.DataFrame({"date": list(dates)}))).encode(x)
+    words = base.mark_text(text="quality break", angle=270, align="left", dx=4, dy=-7, fontSize=10.5, color=ORANGE)
+    return [base.mark_rule(color=ORANGE, strokeDash=[2, 3]), words.encode(y=alt.value("height"))]
+
+
+def lines(
+    table: pl.DataFrame, value: str, series: str, title: str, *, zero: bool = False, percent: bool = False
+) -> Chart:
+    """Several plain curves."""
+    return curve(
+        table.select(pl.col("^(start|end|date)$"), series, value),
+        value,
+        title,
+        series=series,
+        zero=zero,
+        percent=percent,
+    )
+
+
+def measures(table: pl.DataFrame, titles: dict[str, str], title: str, **options: Any) -> Chart:
+    """Several measures of one table on one axis, each with its floor."""
+    parts = [
+        table.select(
+            pl.col("^(start|end|date)$"),
+            *(pl.col(name + part).alias("y" + part) for part in _PARTS if name + part in table.columns),
+            series=pl.lit(label),
+        )
+        for name, label in titles.items()
+    ]
+    return curve(pl.concat(parts, how="diagonal_relaxed"), "y", title, series="series", **options)
+
+
+def stacked(*charts: Chart) -> Chart:
+    return alt.vconcat(*charts, spacing=14).resolve_scale(color="independent")
+
+
+def trace(table: pl.DataFrame, x: str, y: str, titles: tuple[str, str], series: str | None = None) -> Chart:
+    """A value against a count, such as the loss by epoch."""
+    colour = colours(series, table[series]) if series else alt.value(BLUE)
+    chart = drawn(table, x, y, series or "").mark_line(point=table.height <= 60)
+    horizontal = alt.X(
+        f"{x}:Q", title=titles[0], scale={"zero": False}, axis={"tickMinStep": 1, "grid": False, "format": "d"}
+    )
+    chart = chart.encode(horizontal, alt.Y(f"{y}:Q", title=titles[1], scale={"zero": False}), color=colour)
+    return chart.encode(tooltip=tips(table, **{x: titles[0], y: titles[1]})).properties(width=WIDTH, height=160)

@@ -1,0 +1,20 @@
+"""Charts as SVG, PDF or PNG, drawn without a browser or a network."""
+
+from typing import Any
+
+from diachrony.errors import DiachronyError
+
+FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+_PRINT_RESOLUTION = 300
+
+
+def render(specification: dict[str, Any], kind: str) -> bytes:
+    import vl_convert
+
+    if kind == "svg":
+        return vl_convert.vegalite_to_svg(specification, allowed_base_urls=[]).encode()
+    if kind == "pdf":
+        return bytes(vl_convert.vegalite_to_pdf(specification, allowed_base_urls=[]))
+    if kind == "png":
+        return bytes(vl_convert.vegalite_to_png(specification, ppi=_PRINT_RESOLUTION, allowed_base_urls=[]))
+    raise DiachronyError(f"A figure cannot be saved as {kind!r}. Choose svg, pdf or png.")

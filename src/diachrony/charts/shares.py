@@ -1,0 +1,95 @@
+"""Sizes and shares: bars over time, and ranked bars."""
+
+import altair as alt
+import polars as pl
+
+from diachrony.charts.style import (
+    BLUE,
+    HEIGHT,
+    ORANGE,
+    OTHERS,
+    PALETTE,
+    WIDTH,
+    Chart,
+    colours,
+    drawn,
+    time_axis,
+    timed,
+    tips,
+)
+
+
+def largest(table: pl.DataFrame, kind: str, value: str, most: int = len(PALETTE)) -> tuple[pl.DataFrame, list[str]]:
+    """`table` with all but its largest kinds summed as one, and the kinds in their order."""
+    totals = table.group_by(kind, maintain_order=True).agg(pl.col(value).sum())
+    if totals.height <= most:
+        return table, totals[kind].to_list()
+    kept = totals.sort(value, descending=True, maintain_order=True)[kind].head(most - 1).to_list()
+    table = table.with_columns(pl.when(pl.col(kind).is_in(kept)).then(kind).otherwise(pl.lit(OTHERS)).alias(kind))
+    return table.group_by("start", "end", kind, maintain_order=True).agg(pl.col(value).sum()), [*kept, OTHERS]
+
+
+def over_time(
+    table: pl.DataFrame,
+    value: str,
+    title: str,
+    kind: str | None = None,
+    *,
+    percent: bool = False,
+    height: int = HEIGHT,
+    most: int = len(PALETTE),
+) -> Chart:
+    """A bar for each period, as wide as the period, stacked by `kind`."""
+    colour = alt.value(BLUE)
+    if kind:
+        table, kinds = largest(table, kind, value, most)
+        table, colour = table.sort(pl.col(kind).cast(pl.Enum(kinds)), maintain_order=True), colours(kind, kinds)
+    data = timed(table).with_columns(top=pl.col(value).fill_null(0).cum_sum().over("start"))
+    data = data.with_columns(bottom=pl.col("top") - pl.col(value)).filter(pl.col(value).is_not_null())
+    bars = drawn(data, "time_from", "time_to", "start", "top", "bottom", value, kind or "")
+    y = alt.Y("top:Q", title=title, axis={"format": ".0%" if percent else "~s"}, scale={"nice": not percent})
+    bars = bars.mark_rect(stroke="white", strokeWidth=0.6 if data["start"].n_unique() < 100 else 0)
+    shown = tips(data, when="When", **{kind or "": "Of", value: title})
+    bars = bars.encode(time_axis(timed(table), "time_from"), y, x2="time_to", y2="bottom", color=colour, tooltip=shown)
+    return bars.properties(width=WIDTH, height=height)
+
+
+def ranked(
+    table: pl.DataFrame, label: str, value: str, title: str, axis: str, colour: str = BLUE, width: int = WIDTH - 120
+) -> Chart:
+    """Horizontal bars in the table's order."""
+    bars = drawn(table, label, value, "query", "count", "other_count", "p", "q").mark_bar(
+        color=colour, height=11, cursor="pointer"
+    )
+    y = alt.Y(
+        f"{label}:N", sort=None, title=None, axis={"labelColor": "#1f2933", "labelFontSize": 12, "labelLimit": 190}
+    )
+    shown = tips(
+        table,
+        **{label: "Feature", value: axis},
+        count="Count here",
+        other_count="Count on the other side",
+        p="p",
+        q="q",
+    )
+    bars = bars.encode(alt.X(f"{value}:Q", title=axis, axis={"tickCount": 3, "format": "~r"}), y, tooltip=shown)
+    return bars.properties(width=width, height=alt.Step(17), title=title)
+
+
+def two_sides(features: pl.DataFrame, titles: dict[str, str], most: int = 14) -> Chart:
+    """The leading features of two directions, side by side on one scale."""
+    name = pl.format("{} ({})", "feature", "example") if "example" in features.columns else pl.col("feature")
+    features, width = features.with_columns(label=name), 150 if "example" in features.columns else 240
+    charts = [
+        ranked(
+            features.filter(direction=direction).head(most),
+            "label",
+            "contribution",
+            title,
+            "Contribution (bits)",
+            colour,
+            width,
+        )
+        for (direction, title), colour in zip(titles.items(), (BLUE, ORANGE), strict=True)
+    ]
+    return alt.hconcat(*charts, spacing=24).resolve_scale(x="shared")

@@ -1,0 +1,109 @@
+"""What all charts share: colours that colour-blind readers can tell apart, type, and the time axis."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+Chart = Any
+WIDTH, HEIGHT = 680, 220
+INK, MUTED, BAND, RULE = "#1f2933", "#66717e", "#c9ced6", "#e8eaed"
+BLUE, ORANGE = "#0b62a4", "#c8551b"
+# Paul Tol's muted scheme and Okabe and Ito's, interleaved so that neighbours differ in lightness too.
+PALETTE = [
+    BLUE,
+    "#e69f00",
+    "#117733",
+    "#cc6677",
+    "#88ccee",
+    "#882255",
+    "#999933",
+    "#332288",
+    "#44aa99",
+    "#d55e00",
+    "#aa4499",
+    "#ddcc77",
+]
+OTHERS = "all others"
+FONT = "Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif"
+_CONFIG = {
+    "font": FONT,
+    "background": "white",
+    "view": {"stroke": None},
+    "axis": {
+        "labelColor": MUTED,
+        "titleColor": MUTED,
+        "titleFontWeight": "normal",
+        "labelFontSize": 11.5,
+        "titleFontSize": 12,
+        "gridColor": RULE,
+        "domainColor": BAND,
+        "tickColor": BAND,
+    },
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 5},
+    "legend": {"orient": "bottom", "title": None, "labelFontSize": 12, "labelColor": INK, "labelLimit": 215},
+    "header": {"title": None, "labelFontSize": 12, "labelColor": INK, "labelAnchor": "start", "labelLimit": 215},
+    "title": {"anchor": "start", "fontSize": 12.5, "color": INK},
+}
+
+
+def finished(chart: Chart) -> Chart:
+    chart = chart.copy(deep=False)
+    chart.config = _CONFIG
+    return chart
+
+
+def specification(chart: Chart) -> dict[str, Any]:
+    """The chart as Vega-Lite, with its data inside."""
+    with alt.data_transformers.enable("default", max_rows=None):
+        return dict(chart.to_dict(validate=False))
+
+
+def timed(table: pl.DataFrame) -> pl.DataFrame:
+    """`table` with `time` to plot at (a period's middle), its edges `time_from` and `time_to`, and `when` to show."""
+    start, end = ("start", "end") if "start" in table.columns else ("date", "date")
+    first, last = pl.col(start), pl.col(end)
+    if table.schema[start] == pl.Date:
+        when = pl.when(first == last).then(first.cast(pl.String)).otherwise(pl.format("{} to {}", first, last))
+        first, last = first.dt.epoch("ms"), last.dt.epoch("ms")
+        return table.with_columns(
+            time=(first + last) // 2, time_from=first, time_to=last + 86_400_000, when=when, dated=True
+        )
+    when = pl.when(first == last).then(first.cast(pl.String)).otherwise(pl.format("{}–{}", first, last))
+    return table.with_columns(time=(first + last) / 2, time_from=first, time_to=last + 1, when=when)
+
+
+def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.X:
+    """The x axis for a `timed` table."""
+    domain = [table["time_from"].min(), table["time_to"].max()] if table.height else alt.Undefined
+    if "dated" in table.columns:
+        return alt.X(
+            f"{field}:T", title=None, scale={"type": "utc", "domain": domain}, axis={"grid": False, "tickCount": ticks}
+        )
+    axis = {"format": "d", "grid": False, "tickMinStep": 1, "tickCount": ticks}
+    return alt.X(f"{field}:Q", title=None, scale={"zero": False, "nice": False, "domain": domain}, axis=axis)
+
+
+def colours(field: str, names: Iterable[str], **options: Any) -> alt.Color:
+    domain = list(dict.fromkeys(names))
+    palette = [BAND if name == OTHERS else PALETTE[number % len(PALETTE)] for number, name in enumerate(domain)]
+    options.setdefault("legend", {"columns": 3} if len(domain) > 1 else None)
+    return alt.Color(f"{field}:N", scale={"domain": domain, "range": palette}, **options)
+
+
+def tips(table: pl.DataFrame, **titles: str) -> list[alt.Tooltip]:
+    """Tooltips for those of the named columns that the table has."""
+    return [
+        alt.Tooltip(f"{name}:Q", title=title, format=",.4~r")
+        if table.schema[name].is_float()
+        else alt.Tooltip(f"{name}:N", title=title)
+        for name, title in titles.items()
+        if name in table.columns
+    ]
+
+
+def drawn(table: pl.DataFrame, *columns: str) -> alt.Chart:
+    """A chart of just the columns that it shows."""
+    names = [name for name in dict.fromkeys(["time", "when", *columns]) if name in table.columns]
+    return alt.Chart(table.select(names))

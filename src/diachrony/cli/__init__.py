@@ -1,0 +1,35 @@
+"""The command `diachrony`: one subcommand for each verb of the library, with the same options and defaults."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from diachrony.errors import DiachronyError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    from diachrony.cli.commands import application
+
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        application(arguments[0] if arguments else "")(arguments)
+    except DiachronyError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        return _fail(
+            f"{error.filename or 'A file'} could not be read or written: {error.strerror or error}. Finished work is kept."
+        )
+    except MemoryError:
+        return _fail("There is not enough memory. Finished work is kept. Try fewer --workers, or a part of the corpus.")
+    except KeyboardInterrupt:
+        return _fail("Stopped. Finished work is kept, and the same command goes on from there.", 130)
+    return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    from diachrony.cli.printing import printable
+
+    print(f"diachrony: {printable(message)}", file=sys.stderr)
+    return status

@@ -1,0 +1,102 @@
+"""Outcomes as a terminal shows them."""
+
+import re
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from diachrony.report.blocks import Passages, Section, Table
+
+_MOST_ROWS = 60
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a corpus could command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def _width() -> int:
+    return shutil.get_terminal_size((160, 0)).columns
+
+
+def _line(text: str, indent: str = "") -> None:
+    wrapped = textwrap.fill(
+        text,
+        min(_width(), 110),
+        initial_indent=indent,
+        subsequent_indent=" " * len(indent),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    print(printable(wrapped if sys.stdout.isatty() else indent + text))
+
+
+def show(outcome: Any) -> None:
+    from diachrony.api.corpora import ingest_account
+    from diachrony.api.results import Result
+    from diachrony.corpus.corpus import Corpus
+
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")
+    if isinstance(outcome, Corpus):
+        outcome = ingest_account(outcome)
+    if isinstance(outcome, Result):
+        _section(outcome.section)
+    elif isinstance(outcome, Path):
+        print(f"Wrote {outcome}")
+    elif outcome is not None:
+        for chapter in outcome.chapters():
+            print(f"\n{printable(chapter.title)}")
+            for finding in chapter.section.findings[:2] if chapter.section else [chapter.problem]:
+                _line(finding, "  ")
+        print(f"\nOpen the report: {outcome.report.resolve()}")
+
+
+def _section(section: "Section") -> None:
+    from diachrony.report.blocks import Table
+
+    for finding in section.findings:
+        _line(finding)
+    for block in section.answer:
+        print()
+        _table(block) if isinstance(block, Table) else _lines(block)
+    if section.notes:
+        print()
+    for note in section.notes:
+        _line(note, "Note: ")
+
+
+def _table(table: "Table") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from diachrony.report import cells
+
+    columns = cells.visible(table)
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name, heading in columns.items():
+        short = cells.is_number(table, name) or name == "when"
+        drawn.add_column(
+            heading, justify="right" if cells.is_number(table, name) else "left", no_wrap=short, overflow="fold"
+        )
+    for row in table.rows.head(_MOST_ROWS).rows(named=True):
+        drawn.add_row(*(Text(printable(cells.cell(name, row[name]))) for name in columns))
+    _line(table.title)
+    Console(width=_width()).print(drawn)
+    if table.rows.height > _MOST_ROWS:
+        print(f"... and {table.rows.height - _MOST_ROWS:,} more rows. --out DIR writes them all.")
+    if table.caption:
+        _line(table.caption)
+
+
+def _lines(passages: "Passages") -> None:
+    rows = passages.rows.select("date", "id", "left", "match", "right").rows()
+    dates, ids, matches = (min(24, max(len(row[place]) for row in rows)) for place in (0, 1, 3))
+    side = max(15, (_width() - dates - ids - matches - 9) // 2)
+    for date, identifier, left, match, right in rows:
+        print(printable(f"{date:<{dates}}  {identifier:<{ids}}  {left[-side:]:>{side}}  {match}  {right[:side]}"))

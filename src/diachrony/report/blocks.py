@@ -1,0 +1,178 @@
+"""The parts of a section. They say what is shown, and each front end decides how."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import polars as pl
+
+from diachrony.analysis import Analysis
+from diachrony.stats.floors import LEVEL
+from diachrony.wording import probability
+
+MOST_GROUPS_SHOWN = 8
+BAND_CAPTION = "The grey band and dashed line show what chance alone would draw. Filled points lie beyond it (q < .05)."
+
+
+class _Charts:
+    """`charts.curves` and its siblings, imported on first use: Altair takes longer to load than most answers."""
+
+    def __getattr__(self, name: str) -> Any:
+        return import_module(f"diachrony.charts.{name}")
+
+
+charts = _Charts()
+
+
+@dataclass
+class Figure:
+    """`name` is the figure's file name. `link` says what a click on it leads to in the explorer."""
+
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[], Any]
+    link: str = ""
+
+    @cached_property
+    def chart(self) -> Any:
+        return charts.style.finished(self.draw())
+
+    @cached_property
+    def specification(self) -> dict[str, Any]:
+        return dict(charts.style.specification(self.chart))
+
+
+@dataclass
+class Table:
+    """`columns` maps the columns to show to their headings. `searched` maps a column to the one that has its query."""
+
+    title: str
+    rows: pl.DataFrame
+    columns: dict[str, str]
+    caption: str = ""
+    searched: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Passages:
+    """Rows as a concordance has them. A column `label` is shown before each."""
+
+    title: str
+    rows: pl.DataFrame
+    aligned: bool = False
+
+
+@dataclass
+class Panel:
+    """Blocks under a heading. A `folded` panel opens on a click."""
+
+    title: str
+    text: str
+    blocks: Sequence[Block] | Callable[[], Sequence[Block]]
+    folded: bool = False
+
+    @cached_property
+    def contents(self) -> Sequence[Block]:
+        return self.blocks() if callable(self.blocks) else self.blocks
+
+
+Block = Figure | Table | Passages | Panel
+
+
+@dataclass
+class Section:
+    """`answer` is what a terminal shows below the findings, and `details` makes what a page shows.
+
+    `main` names the figure that stands for the section, if that is not the first.
+    """
+
+    title: str
+    findings: list[str]
+    details: Callable[[], Iterable[Block]] = tuple
+    answer: Sequence[Table | Passages] = ()
+    methods: str = ""
+    notes: list[str] = field(default_factory=list)
+    main: str | None = None
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return list(self.details())
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return {block.name: block for block in _within(self.blocks) if isinstance(block, Figure)}
+
+
+def _within(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Panel):
+            yield from _within(block.contents)
+
+
+def for_groups(analysis: Analysis, present: Callable[[Analysis], Section], *first: Block) -> Section:
+    """`present` applied to the analysis, or under `--by` to each of its largest groups."""
+    if not analysis.groups:
+        return present(analysis)
+    shown = {name: present(each) for name, each in list(analysis.groups.items())[:MOST_GROUPS_SHOWN]}
+
+    def details() -> Iterator[Block]:
+        yield from first
+        for number, (name, section) in enumerate(shown.items(), 1):
+            for figure in section.figures.values():
+                figure.name += f"-group-{number}"
+            yield Panel(name, "", section.blocks, folded=bool(first) or number > 1)
+
+    notes = [*analysis.notes, *(f"{name}: {note}" for name, each in analysis.groups.items() for note in each.notes)]
+    if len(shown) < len(analysis.groups):
+        notes.append(f"The {len(shown)} largest of {len(analysis.groups)} groups are shown. The tables hold them all.")
+    findings = [f"{name}: {section.findings[0]}" for name, section in shown.items() if section.findings]
+    answer = [
+        type(block)(**{**vars(block), "title": f"{name}: {block.title}"})
+        for name, section in shown.items()
+        for block in section.answer[:1]
+    ]
+    one = next(iter(shown.values()))
+    return Section(f"{one.title}, by {analysis.facts['by']}", findings, details, answer, one.methods, notes)
+
+
+def largest_groups(table: pl.DataFrame) -> pl.DataFrame:
+    return table.filter(
+        pl.col("group").is_in(table["group"].unique(maintain_order=True).head(MOST_GROUPS_SHOWN).implode())
+    )
+
+
+def with_when(table: pl.DataFrame) -> pl.DataFrame:
+    """`table` with its period in words, as `when`."""
+    dash = "–" if table.schema["start"].is_integer() else " to "
+    whole = pl.concat_str("start", pl.lit(dash), "end")
+    return table.with_columns(
+        when=pl.when(pl.col("start") == pl.col("end")).then(pl.col("start").cast(pl.String)).otherwise(whole)
+    )
+
+
+def by_period(title: str, table: pl.DataFrame, text: pl.Expr, heading: str, most: int, caption: str = "") -> Table:
+    """A row for each period, with the first few of its entries joined."""
+    rows = with_when(table).group_by("when", maintain_order=True).agg(entries=text.head(most).str.join(", "))
+    return Table(title, rows, {"when": "Period", "entries": heading}, caption)
+
+
+def trend_sentence(trends: pl.DataFrame, measure: str, subject: str, rises: str = "rises", falls: str = "falls") -> str:
+    """Whether a measure's slope differs from those of its shuffles, in words."""
+    rows = trends.filter(measure=measure).drop_nulls("p")
+    if rows.is_empty():
+        return f"There are too few periods to test a trend in {subject}."
+    row = rows.row(0, named=True)
+    subject, p = subject[0].upper() + subject[1:], probability(row["p"])
+    if row["p"] >= LEVEL:
+        return f"{subject} shows no steady trend beyond chance ({p})."
+    if row["slope"] * (row["slope"] - row["slope_floor"]) <= 0:
+        return (
+            f"{subject} {rises if row['slope'] > 0 else falls} over time, but less than chance alone would draw ({p})."
+        )
+    return f"{subject} {rises if row['slope'] > 0 else falls} over time, beyond chance ({p})."

@@ -1,0 +1,59 @@
+"""Sections as HTML. Users' text is escaped by Jinja, and chart data goes in through `tojson`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from diachrony.report import cells
+from diachrony.report.blocks import Section
+from diachrony.version import __version__
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A section in a report. `folder` holds its tables, and `problem` says why it is missing or not there yet."""
+
+    key: str
+    title: str
+    section: Section | None = None
+    folder: str | None = None
+    problem: str = ""
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("diachrony.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.globals.update(cells=cells, version=__version__, kind=lambda block: type(block).__name__, links=None)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "default": str}
+    return environment
+
+
+@cache
+def chart_script() -> str:
+    """Vega and Vega-Lite, from the copy inside vl-convert, so that pages need no network."""
+    import vl_convert
+
+    return re.sub(r"<(?=/script|!--)", r"\\x3c", vl_convert.javascript_bundle(), flags=re.IGNORECASE)
+
+
+def report(title: str, subtitle: str, chapters: Sequence[Chapter], command: str = "") -> str:
+    """One self-contained page."""
+    drawn = any(chapter.section and chapter.section.figures for chapter in chapters)
+    values: dict[str, Any] = {"title": title, "subtitle": subtitle, "chapters": chapters, "command": command}
+    return templates().get_template("report.html").render(script=Markup(chart_script() if drawn else ""), **values)
+
+
+def summary(section: Section, svg: str) -> str:
+    """A section's findings and short answer around a figure, as a fragment for a notebook."""
+    return templates().get_template("summary.html").render(section=section, figure=Markup(svg))

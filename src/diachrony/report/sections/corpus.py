@@ -1,0 +1,101 @@
+"""What a corpus holds, what was left out of it, and what in it could fake a trend."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import polars as pl
+
+from diachrony.analysis import Analysis
+from diachrony.report.blocks import Block, Figure, Panel, Section, Table, charts, with_when
+from diachrony.wording import listed, plural
+
+_MOST_PROBLEMS = 30
+_PROBLEM_COLUMNS = {"file": "File", "row": "Row", "id": "Id", "reason": "Reason"}
+
+
+def _problems(title: str, table: pl.DataFrame, whole: str) -> list[Table]:
+    if table.is_empty():
+        return []
+    rows = table.head(_MOST_PROBLEMS)
+    rows = rows.with_columns(file=pl.Series(["/".join(PurePath(source).parts[-2:]) for source in rows["source"]]))
+    caption = f"The first {rows.height} of {table.height:,}. All are in {whole}." if rows.height < table.height else ""
+    return [Table(title, rows, _PROBLEM_COLUMNS, caption)]
+
+
+def ingested(analysis: Analysis) -> Section:
+    facts, problems = analysis.facts, analysis.tables["problems"]
+    skipped = problems.filter("skipped")
+    findings = [
+        f"Took {plural(facts['n_read'], 'document')}"
+        + (f", and could not use {skipped.height:,}." if skipped.height else ".")
+    ]
+    if facts["reused"]:
+        findings.append("The sources are as they were at the last ingest, so nothing was done again.")
+    elif facts["n_new"] < facts["n_read"] or facts["n_kept"] or facts["n_removed"]:
+        findings.append(
+            f"New: {facts['n_new']:,}. Stored already: {facts['n_read'] - facts['n_new']:,}. "
+            f"Kept from other sources: {facts['n_kept']:,}. Dropped or replaced: {facts['n_removed']:,}."
+        )
+    if facts.get("without_keyword"):
+        findings.append(f"Passed over {plural(facts['without_keyword'], 'document')} without a keyword.")
+    if facts["cleaning"]:
+        findings.append(f"Cleaned: {listed(f'{n:,} {what}' for what, n in sorted(facts['cleaning'].items()))}.")
+    findings.append(
+        f"{facts['path']} holds {plural(facts['n_documents'], 'document')} and {facts['n_tokens']:,} tokens, dated {facts['span']}."
+    )
+    whole = f"{facts['path']}/problems.csv"
+    answer = [*_problems("Not used", skipped, whole), *_problems("Remarks", problems.filter(~pl.col("skipped")), whole)]
+    return Section("Ingest", findings, lambda: answer, answer)
+
+
+def info(analysis: Analysis) -> Section:
+    facts, tables = analysis.facts, analysis.tables
+    timeline, audit, skipped = tables.get("overall", tables["timeline"]), tables["findings"], tables["skipped"]
+    findings = [
+        f"The corpus has {plural(facts['n_documents'], 'document')} in {facts['language']}, dated {facts['span']}, "
+        f"with {facts['n_tokens']:,} tokens and {facts['n_words']:,} different words."
+    ]
+    if audit.height:
+        findings.append(
+            f"The audit flags what could fake a trend: {listed(audit['kind'].unique(maintain_order=True))}."
+        )
+    else:
+        findings.append("The audit found nothing that could fake a trend.")
+    if skipped.height:
+        findings.append(f"The last ingest could not use {skipped.height:,} files or rows.")
+    audited = [Table("What could fake a trend", audit, {"finding": "Finding", "remedy": "Remedy"})] * bool(audit.height)
+    sizes = Table("Sizes", with_when(timeline), {"when": "Period", "n_documents": "Documents", "n_tokens": "Tokens"})
+
+    def draw_sizes() -> object:
+        table, kind = (tables["groups"], "group") if "groups" in tables else (timeline, None)
+        tokens = charts.shares.over_time(table, "n_tokens", "Tokens", kind, height=160)
+        return charts.curves.stacked(charts.shares.over_time(timeline, "n_documents", "Documents", height=90), tokens)
+
+    def draw_quality() -> object:
+        titles = {
+            "one_off_words": "One-off words",
+            "stray_letters": "Single letters",
+            "mixed_tokens": "Letters with digits",
+            "odd_symbols": "Unusual symbols",
+        }
+        return charts.curves.measures(
+            timeline, titles, "Share of a document's tokens", zero=True, breaks=tables["breaks"]["date"]
+        )
+
+    def details() -> Iterator[Block]:
+        by = f", by {facts['field']}" if facts["field"] else ""
+        yield Figure("sizes", "The corpus over time", f"Documents and tokens in {facts['periods']}{by}.", draw_sizes)
+        yield from audited
+        quality = Figure(
+            "quality", "Signs of noise", "A sudden change suggests another source of scans or OCR.", draw_quality
+        )
+        yield Panel("The quality of the text", "", [quality], folded=not tables["breaks"].height)
+        if skipped.height:
+            yield Panel("Files and rows that could not be used", "", _problems("", skipped, "skipped.csv"), folded=True)
+
+    notes = [*analysis.notes, f"Fields for --where and --by: {', '.join(facts['fields']) or 'none but the date'}."]
+    methods = (
+        "Texts were cleaned of line-end hyphens, ligatures, long s, entities, formulas and citation marks, and split "
+        "into tokens by spaCy's rules, unless they came with tokens of their own. Token counts include punctuation."
+    )
+    return Section("The corpus", findings, details, [sizes, *audited], methods, notes)

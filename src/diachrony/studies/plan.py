@@ -1,0 +1,111 @@
+"""Which sections a study has, in what order, and roughly how long each takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from diachrony.corpus import executor, tagging
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.query import search
+from diachrony.errors import DiachronyError, did_you_mean
+
+SECTIONS = ("corpus", "words", "lemmas", "grammar", "entropy", "terms")
+_ALIASES = {
+    "info": ["corpus"],
+    "audit": ["corpus"],
+    "divergence": ["words", "lemmas", "grammar"],
+    "word": ["words"],
+    "lemma": ["lemmas"],
+    "pos3": ["grammar"],
+    "term": ["terms"],
+}
+# Seconds for one core of a laptop, for a million tokens or for one usage.
+_COUNTING, _TAGGING, _ENCODING = 0.6, 35.0, 0.04
+
+
+@dataclass(frozen=True)
+class Step:
+    """A section as a call of a verb. `shared` names the study's own options that the verb takes too."""
+
+    key: str
+    title: str
+    verb: str
+    seconds: float
+    shared: tuple[str, ...]
+    arguments: tuple[str, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def _named(names: Sequence[str], option: str) -> set[str]:
+    found = set()
+    for name in (part.strip().lower() for text in names for part in text.split(",")):
+        if name not in (*SECTIONS, *_ALIASES):
+            raise DiachronyError(
+                f"{option} {name!r} is no section. Choose from: {', '.join(SECTIONS)}.{did_you_mean(name, SECTIONS)}"
+            )
+        found.update(_ALIASES.get(name, [name]))
+    return found
+
+
+def chosen_sections(only: Sequence[str], skip: Sequence[str]) -> list[str]:
+    """Words and lemmas tell much the same story, so words are studied only if they are asked for or lemmas are not."""
+    chosen = (_named(only, "--only") or set(SECTIONS)) - _named(skip, "--skip")
+    if "lemmas" in chosen and not only:
+        chosen.discard("words")
+    if not chosen:
+        raise DiachronyError("--only and --skip leave no section to run.")
+    return [section for section in SECTIONS if section in chosen]
+
+
+def divergence_step(section: str, seconds: float = 0) -> Step:
+    unit, title = {
+        "words": ("word", "Change in words"),
+        "lemmas": ("lemma", "Change in vocabulary"),
+        "grammar": ("pos3", "Change in grammar"),
+    }[section]
+    return Step(section, title, "divergence", seconds, ("window", "step", "by", "seed"), options={"unit": unit})
+
+
+def term_step(corpus: Corpus, query: str, number: int, max_usages: int | None) -> Step:
+    try:
+        n_usages = min(len(search(corpus, query)), max_usages or corpus.n_tokens)
+    except DiachronyError:
+        n_usages = 0
+    slug = "-".join("".join(letter if letter.isalnum() else " " for letter in query.lower()).split())[:40]
+    shared = ("period", "by", "model", "max_usages", "all_usages", "seed")
+    return Step(
+        f"term-{number}-{slug}".rstrip("-"), f"The term “{query}”", "term", 40 + n_usages * _ENCODING, shared, (query,)
+    )
+
+
+def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usages: int | None) -> list[Step]:
+    counting, steps = 3 + corpus.n_tokens / 1e6 * _COUNTING, []
+    tagging_time = _untagged_tokens(corpus) / 1e6 * _TAGGING if {"lemmas", "grammar"} & set(sections) else 0
+    for section in sections:
+        if section == "corpus":
+            steps.append(Step(section, "The corpus", "info", counting, ("period", "by")))
+        elif section == "entropy":
+            steps.append(Step(section, "Variety of words", "entropy", counting, ("period", "by", "seed")))
+        elif section == "terms":
+            steps += [
+                term_step(corpus, query, number, max_usages) for number, query in enumerate(dict.fromkeys(terms), 1)
+            ]
+        else:
+            steps.append(divergence_step(section, counting + (section != "words") * tagging_time))
+            tagging_time *= section == "words"
+    return steps
+
+
+def _untagged_tokens(corpus: Corpus) -> int:
+    try:
+        return sum(
+            shard.n_tokens
+            for shard in tagging.untagged(corpus.store, corpus.documents["shard"].unique())
+            if not shard.tagged
+        )
+    except DiachronyError:
+        return 0
+
+
+def seconds(steps: Sequence[Step]) -> float:
+    return sum(step.seconds for step in steps) / min(executor.n_workers(), 8)

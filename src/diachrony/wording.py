@@ -1,0 +1,32 @@
+"""Numbers and lists as sentences have them."""
+
+from collections.abc import Iterable
+
+
+def plural(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def listed(items: Iterable[object], most: int | None = None, conjunction: str = "and") -> str:
+    """`a, b and c`, or `a, b and 7 more` beyond `most`."""
+    texts = [str(item) for item in items]
+    if most is not None and len(texts) > most:
+        texts = [*texts[:most], f"{len(texts) - most:,} more"]
+    return f"{', '.join(texts[:-1])} {conjunction} {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
+def quoted(words: Iterable[object]) -> str:
+    return listed(f"“{word}”" for word in words)
+
+
+def probability(value: float | None, letter: str = "p") -> str:
+    if value is None:
+        return "not tested"
+    if value < 0.001:
+        return f"{letter} < .001"
+    return f"{letter} = {value:.{3 if value < 0.1 else 2}f}".replace("= 0.", "= .")
+
+
+def number(value: float) -> str:
+    """Three significant digits, without an exponent where one can be avoided."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
