@@ -69,8 +69,11 @@ def identity(folder: Path) -> str:
 @cache
 def load(folder: Path, exclude: tuple[str, ...]) -> Any:
     import spacy
+    from thinc.api import use_ops
 
     try:
-        return spacy.load(folder, exclude=list(exclude))
+        # NumPy's matrix product is several times as fast as the one that spaCy brings.
+        with use_ops("numpy", use_blis=False):
+            return spacy.load(folder, exclude=list(exclude))
     except (OSError, ValueError, ImportError) as error:
         raise DiachronyError(f"The spaCy pipeline in {folder} cannot be loaded: {error}") from error

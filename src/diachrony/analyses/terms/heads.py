@@ -11,7 +11,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.files import Damaged, key, read_frame, read_rows, remove, whole
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_imported
-from diachrony.corpus.tagging import spacy_documents
+from diachrony.corpus.tagger import spacy_documents
 from diachrony.errors import TooLittleData
 from diachrony.progress import track
 from diachrony.stats.sampling import ranges

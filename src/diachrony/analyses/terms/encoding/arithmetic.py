@@ -7,32 +7,48 @@ import numpy as np
 import torch
 
 from diachrony.analyses.terms.encoding.encoder import Recipe
+from diachrony.analyses.terms.encoding.int8 import quantise
+from diachrony.analyses.terms.encoding.models import Model
 
-Forward = Callable[[list[tuple[int, ...]], list[tuple[int, np.ndarray]]], list[np.ndarray]]
+Inputs = list[tuple[int, ...]]
+Forward = Callable[[Inputs, list[tuple[int, np.ndarray]]], list[np.ndarray]]
+# In a narrower network the matrix products are too small a part of the work for a cheaper arithmetic to pay.
+_LEAST_WIDTH = {"bfloat16": 256, "int8": 512}
 
 
-def prepare(network: Any, recipe: Recipe) -> Forward:
-    network = network.to(recipe.device, getattr(torch, recipe.arithmetic))
+def candidates(model: Model, device: str) -> list[str]:
+    """The arithmetics that this machine runs faster than single precision, the preferred one first."""
+    if device != "cpu":
+        return ["float16"]
+    has = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    native = {
+        "int8": has.get("avx512_vnni") or has.get("avx_vnni"),
+        "bfloat16": has.get("avx512_bf16") or has.get("amx_bf16"),
+    }
+    return [name for name, present in native.items() if present and model.width >= _LEAST_WIDTH[name]]
+
+
+def prepare(network: Any, tokenizer: Any, recipe: Recipe) -> Forward:
+    """A function from inputs, and for each context its row and its table of spans, to each context's vectors."""
+    if recipe.arithmetic == "int8":
+        quantise(network, tokenizer)
+    else:
+        network.to(recipe.device, getattr(torch, recipe.arithmetic))
+    padding = getattr(network.config, "pad_token_id", None) or 0
 
     @torch.inference_mode()
-    def forward(batch: list[tuple[int, ...]], spans: list[tuple[int, np.ndarray]]) -> list[np.ndarray]:
+    def forward(batch: Inputs, spans: list[tuple[int, np.ndarray]]) -> list[np.ndarray]:
         lengths = torch.tensor([len(ids) for ids in batch])
         mask = torch.arange(int(lengths.max())) < lengths[:, None]
-        ids = torch.full(mask.shape, getattr(network.config, "pad_token_id", None) or 0)
+        ids = torch.full(mask.shape, padding)
         ids[mask] = torch.tensor([each for row in batch for each in row])
-        states = network(
-            input_ids=ids.to(recipe.device), attention_mask=mask.long().to(recipe.device), output_hidden_states=True
-        ).hidden_states
-        summed = sum(states[layer].float() for layer in recipe.layers).cpu().numpy()
-        with np.errstate(invalid="ignore"):
-            return [
-                np.einsum("st,td->sd", inside.astype(np.float32), summed[row, : inside.shape[1]])
-                / inside.sum(axis=1, keepdims=True, dtype=np.float32)
-                for row, inside in spans
-            ]
+        inputs = {"input_ids": ids.to(recipe.device), "attention_mask": mask.long().to(recipe.device)}
+        states = network(**inputs, output_hidden_states=True).hidden_states
+        summed = torch.stack([states[layer] for layer in recipe.layers]).sum(dim=0, dtype=torch.float32).cpu()
+        weights = [torch.from_numpy(inside).float() for _, inside in spans]
+        return [
+            (each @ summed[row, : each.shape[1]] / each.sum(dim=1, keepdim=True)).numpy()
+            for (row, _), each in zip(spans, weights, strict=True)
+        ]
 
     return forward
-
-
-def candidates(model: Any, device: str) -> list[str]:
-    return []

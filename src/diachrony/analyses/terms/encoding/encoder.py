@@ -10,7 +10,7 @@ import numpy as np
 from diachrony.analyses.terms.encoding import models
 from diachrony.analyses.terms.encoding.models import Model
 
-_SUBWORDS_A_BATCH = {"cpu": 1024, "cuda": 32_768, "mps": 8192}
+_SUBWORDS_A_BATCH = {"cpu": 512, "cuda": 32_768, "mps": 8192}
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Encoder:
         self.tokenizer = models.load_tokenizer(recipe.model)
         network = models.load_network(recipe.model, max(recipe.layers))
         self.limit = models.length_limit(network)
-        self._forward = prepare(network, recipe)
+        self._forward = prepare(network, self.tokenizer, recipe)
 
     def subwords(self, contexts: Sequence[Context]) -> list[tuple[tuple[int, ...], np.ndarray]]:
         """Each context's input ids, and a table (spans, ids) that says which subwords each span has."""
