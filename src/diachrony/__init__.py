@@ -3,6 +3,7 @@
 from diachrony.api.corpora import export, info, ingest, open
 from diachrony.api.divergences import compare, divergence, entropy
 from diachrony.api.lookups import collocates, concordance, frequency
+from diachrony.api.models import scan, topics, vectors
 from diachrony.api.studies import demo, repeat, study
 from diachrony.api.terms import adapt, term
 from diachrony.errors import DiachronyError, TooLittleData
@@ -25,6 +26,9 @@ __all__ = [
     "ingest",
     "open",
     "repeat",
+    "scan",
     "study",
     "term",
+    "topics",
+    "vectors",
 ]

@@ -23,8 +23,8 @@ def probability(value: float | None, letter: str = "p") -> str:
     if value is None:
         return "not tested"
     if value < 0.001:
-        return f"{letter} < .001"
-    return f"{letter} = {value:.{3 if value < 0.1 else 2}f}".replace("= 0.", "= .")
+        return f"{letter}\N{NBSP}<\N{NBSP}.001"
+    return f"{letter}\N{NBSP}=\N{NBSP}" + f"{value:.{3 if value < 0.1 else 2}f}".removeprefix("0")
 
 
 def number(value: float) -> str:

@@ -1,12 +1,16 @@
 """Results that can be asked further questions."""
 
+import shutil
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from diachrony.api.results import Result
-from diachrony.api.verbs import Texts, many
-from diachrony.corpus.fields import write_names
+from diachrony.api.verbs import VERBS, File, Texts, many
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.fields import give_names
 from diachrony.errors import DiachronyError
 
 
@@ -35,7 +39,9 @@ class Divergence(Result):
 
     def examples(self, date: Any, most: int = 4) -> pl.DataFrame:
         """A passage for each of the leading features at a date."""
-        return self._sliding().examples(self.at(date).filter(pl.int_range(pl.len()).over("direction") < most))
+        return self._sliding().examples(
+            self.at(date).filter("telling").filter(pl.int_range(pl.len()).over("direction") < most)
+        )
 
 
 class Term(Result):
@@ -49,5 +55,51 @@ class Term(Result):
         if unknown := names.keys() - members.keys():
             raise DiachronyError(f"There is no cluster {unknown.pop()}. They are numbered 1 to {len(members)}.")
         changes = {("cluster", each): name for number, name in names.items() for each in members[number].split()}
-        write_names(self.analysis.state.names_file, None, changes)
+        give_names(self.analysis.state.names_file, changes)
         return self.call.run()
+
+
+class Topics(Result):
+    def name(self, topics: dict[int, str] | None = None, groups: dict[int, str] | None = None) -> Result:
+        """Name topics and groups by their numbers, for this and later runs."""
+        changes = {}
+        for kind, table, names in (("topic", self.topics, topics), ("topic_group", self.topic_groups, groups)):
+            keys = dict(table.select(kind, "key").rows())
+            if unknown := (names or {}).keys() - keys.keys():
+                raise DiachronyError(f"There is no {kind} {unknown.pop()}. They are numbered 1 to {len(keys)}.")
+            changes.update({(kind, keys[number]): name for number, name in (names or {}).items()})
+        give_names(self.analysis.state.names_file, changes)
+        return self.call.run()
+
+    def infer(self, documents: Corpus | Texts) -> pl.DataFrame:
+        """The topics of another corpus's documents, or of some texts."""
+        from diachrony.analyses.topics.topics import infer
+
+        if isinstance(documents, Corpus):
+            return infer(documents, self.analysis.state, self.topics, self.settings["seed"])
+        texts = pl.DataFrame({"text": many(documents)}).with_row_index("id").with_columns(year=2000)
+        manifest = self.corpus.store.manifest
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            table = self.infer(
+                VERBS["ingest"](texts, out=folder, language=manifest.language, pipeline=manifest.pipeline)
+            )
+        rows = texts.select("id").join(
+            table.drop("date").cast({"id": pl.UInt32}), on="id", how="left", maintain_order="left"
+        )
+        return rows.drop("id")
+
+    def companions(self) -> dict[str, Any]:
+        from diachrony.analyses.topics.training import MODEL_FILES
+
+        source = self.analysis.state.model.folder
+        return {name: lambda path, name=name: shutil.copyfile(source / name, path) for name in MODEL_FILES}
+
+
+class Vectors(Result):
+    def of(self, word: str) -> dict[Any, Any]:
+        """A word's vector by each period's start. It is None where the word is too rare."""
+        return dict(self.analysis.state.of(word))
+
+    def export(self, folder: File) -> list[Path]:
+        """Write each period's vectors in word2vec's text format, as `vectors-START.txt`."""
+        return list(self.analysis.state.export(Path(folder).expanduser()))

@@ -89,13 +89,16 @@ class Result:
         from diachrony.report import page as pages
 
         folder, figures = Path(folder).expanduser(), self.section.figures
-        excluded = self.corpus.selection.get("exclude")
-        names = [*(f"{name}.csv" for name in self.tables), *(f"{name}.svg" for name in figures)]
+        excluded, companions = self.corpus.selection.get("exclude"), self.companions()
+        names = [*(f"{name}.csv" for name in self.tables), *(f"{name}.svg" for name in figures), *companions]
         claim(
             folder, self.call, [*names, *["report.html"] * page, *["excluded.csv"] * bool(excluded)], self.provenance()
         )
         for name, table in self.tables.items():
             write_csv(table, folder / f"{name}.csv")
+        for name, write in companions.items():
+            with whole(folder / name) as temporary:
+                write(temporary)
         if excluded:
             write_csv(pl.DataFrame({"id": excluded}), folder / "excluded.csv")
         for name, figure in figures.items():
@@ -107,6 +110,10 @@ class Result:
                 pages.report(self.section.title, describe(self.corpus), [chapter], self.call.command).encode(),
             )
         return folder
+
+    def companions(self) -> dict[str, Callable[[Path], object]]:
+        """Further files that `save` writes, each with the function that writes it."""
+        return {}
 
     def provenance(self) -> dict[str, Any]:
         corpus = {"path": str(self.corpus.path), "identity": self.corpus.identity, "n_documents": len(self.corpus)}

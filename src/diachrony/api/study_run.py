@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from diachrony.api.results import Result, check_output, claim, describe, write_bytes
 from diachrony.api.verbs import VERBS, Call
 from diachrony.corpus.corpus import Corpus
 from diachrony.errors import DiachronyError
 from diachrony.progress import duration, say
 from diachrony.report import page
+from diachrony.stats.floors import LEVEL
 from diachrony.studies import plan
 from diachrony.studies.plan import Step
 
@@ -42,8 +45,12 @@ class Study:
         for step in self._steps:
             say(f"{step.title} ...")
             self._run_step(step, options)
+            following = self._steps.index(step) + 1
             if step.key == "lemmas" and step.key in self.problems and "words" not in sections:
-                self._steps.insert(self._steps.index(step) + 1, plan.divergence_step("words"))
+                self._steps.insert(following, plan.divergence_step("words"))
+            elif step.key == "scan" and step.key in self.results and "terms" in sections and not terms:
+                finds = self.results["scan"].words.filter(pl.col("q") < LEVEL)["word"].head(plan.TRACED_FINDS)
+                self._steps[following:following] = plan.plan(self.corpus, ["terms"], finds.to_list(), most)
             self._write()
         return self
 

@@ -83,10 +83,9 @@ def curve(
     )
     size = 46 if data["time"].n_unique() <= 40 else 18
     dots = {"size": size, "opacity": 1, "strokeWidth": 1.3, "cursor": "pointer"}
-    layers.append(base.mark_point(fill="white", **dots).encode(alt.Y("value:Q", **y), color=own, tooltip=shown))
-    layers.append(
-        base.transform_filter("datum.sure").mark_circle(**dots).encode(alt.Y("value:Q", **y), color=own, tooltip=shown)
-    )
+    solid = {**own.to_dict(), "legend": None} if series else own
+    fill = {"condition": {"test": "!datum.sure", "value": "white"}, **solid}
+    layers.append(base.mark_point(**dots).encode(alt.Y("value:Q", **y), color=own, fill=fill, tooltip=shown))
     return alt.layer(*_breaks(breaks, x), *layers, *_marks(marks, x, y)).properties(width=WIDTH, height=height)
 
 
@@ -101,8 +100,8 @@ def _breaks(dates: Sequence[Any], x: alt.X) -> list[Chart]:
     if not len(dates):
         return []
     base = drawn(timed(pl.DataFrame({"date": list(dates)}))).encode(x)
-    words = base.mark_text(text="quality break", angle=270, align="left", dx=4, dy=-7, fontSize=10.5, color=ORANGE)
-    return [base.mark_rule(color=ORANGE, strokeDash=[2, 3]), words.encode(y=alt.value("height"))]
+    words = base.mark_text(text="† quality break", dy=-7, fontSize=10.5, color=ORANGE).encode(y=alt.value(0))
+    return [base.mark_rule(color=ORANGE, strokeDash=[2, 3]), words]
 
 
 def lines(

@@ -50,7 +50,7 @@ def show(outcome: Any) -> None:
     elif outcome is not None:
         for chapter in outcome.chapters():
             print(f"\n{printable(chapter.title)}")
-            for finding in chapter.section.findings[:2] if chapter.section else [chapter.problem]:
+            for finding in chapter.section.findings[: chapter.section.lead] if chapter.section else [chapter.problem]:
                 _line(finding, "  ")
         print(f"\nOpen the report: {outcome.report.resolve()}")
 

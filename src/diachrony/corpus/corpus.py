@@ -126,6 +126,11 @@ class Corpus:
         return key(self.documents.select("id", "date", "digest").write_csv())
 
     @cached_property
+    def texts_identity(self) -> str:
+        """A key for these texts in this order, whatever their dates and ids."""
+        return key(self.documents["digest"].str.join().item())
+
+    @cached_property
     def precision(self) -> Unit:
         """The finest unit to which at least nine in ten documents are dated."""
         return next((unit for unit in ("D", "M") if self.dated_to(unit).mean() >= 0.9), "Y")  # type: ignore[arg-type,return-value]
@@ -133,6 +138,10 @@ class Corpus:
     def dated_to(self, unit: Unit) -> np.ndarray:
         fine = [name for name, own in periods.UNITS.items() if periods.finer(own, unit) == own]
         return self.documents["date_precision"].is_in(fine).to_numpy()
+
+    def stretches(self) -> list[np.ndarray]:
+        """The documents' places, in runs of about a million tokens."""
+        return np.split(np.arange(len(self)), np.flatnonzero(np.diff(np.cumsum(self.sizes) >> 20)) + 1)
 
     def column(self, name: str) -> index.Column:
         """The tokens' words, forms, lemmas or tags. The last two are made now if these documents have none yet."""
@@ -170,9 +179,13 @@ class Corpus:
         notes = [] if fine.all() else [f"Left out: {(~fine).sum():,} documents that are not dated to the {name}."]
         return (self if fine.all() else self.subset(fine)), notes
 
-    def divide(self, period: Any = None) -> tuple[Corpus, Periods, list[str]]:
-        """Periods, the documents that fall in them, and notes of what was chosen or left out."""
-        chosen = periods.choose(self.days, self.precision) if period is None else period
+    def divide(self, period: Any = None, tokens: int = 0) -> tuple[Corpus, Periods, list[str]]:
+        """Periods, the documents that fall in them, and notes of what was chosen or left out.
+
+        Without `period`, a width is chosen that gives most periods so many `tokens`, if the corpus has enough.
+        """
+        least = min(tokens, self.n_tokens // 5)
+        chosen = periods.choose(self.days, self.precision, self.sizes, least) if period is None else period
         division = periods.parse(chosen, self.days[0], self.days[-1])
         corpus, notes = self.dated(division.unit)
         if "," not in division.setting:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,7 @@ from diachrony.corpus.shards import read_summary
 from diachrony.corpus.store import Store
 from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
 from diachrony.progress import track
+from diachrony.stats.sampling import ranges
 
 UNITS = {"word": "word", "lemma": "lemma", "pos3": "grammar"}
 UNIT_NAMES = {"word": "words", "lemma": "lemmas", "pos3": "part-of-speech trigrams"}
@@ -147,3 +149,36 @@ def count(corpus: Corpus, unit: str, *, min_count: int = 5, all_tokens: bool = F
         raise TooLittleData(f"None of the {UNIT_NAMES[unit]} occurs {min_count} times. Lower --min-count.")
     features = np.flatnonzero(wanted)
     return counts.only(features[counts.names[features].arg_sort().to_numpy()])
+
+
+def running_text(corpus: Corpus, unit: str, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """The documents' tokens in order, some documents at a time, as `numbers` numbers their ids. -1 leaves a token out.
+
+    With each stretch come the bounds of its documents and of its sentences, counted in the tokens that are kept.
+    """
+    ids, sentences = corpus.column(unit).ids, index.sentence_starts(corpus.store)
+    for documents in corpus.stretches():
+        starts, sizes = corpus.starts[documents], corpus.sizes[documents]
+        words = numbers[ids[ranges(starts, sizes)]]
+        before, firsts = np.append(0, np.cumsum(words >= 0)), np.append(0, np.cumsum(sizes))
+        low, high = np.searchsorted(sentences, [starts, starts + sizes])
+        opening = sentences[ranges(low, high - low)] + np.repeat(firsts[:-1] - starts, high - low)
+        yield words[words >= 0].astype(np.uint32), before[firsts], before[np.append(opening, len(words))]
+
+
+def numbering(corpus: Corpus, unit: str, names: pl.Series) -> np.ndarray:
+    """For each id of a column, its name's place in `names`, or -1."""
+    places = pl.DataFrame({"name": names}).with_row_index("place")
+    found = pl.DataFrame({"name": corpus.column(unit).names}).join(places, on="name", how="left", maintain_order="left")
+    return found["place"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def vocabulary(corpus: Corpus, unit: str, wanted: np.ndarray, min_count: int) -> pl.Series:
+    """Those `wanted` names of a column that occur `min_count` times, the most frequent first."""
+    names, totals = corpus.column(unit).names, np.zeros(len(wanted), np.int64)
+    for documents in corpus.stretches():
+        totals += np.bincount(
+            corpus.column(unit).ids[ranges(corpus.starts[documents], corpus.sizes[documents])], minlength=len(names)
+        )
+    table = pl.DataFrame({"word": names, "count": totals}).filter(wanted & (totals >= max(min_count, 1)))
+    return table.sort("count", "word", descending=[True, False])["word"]

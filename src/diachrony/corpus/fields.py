@@ -10,19 +10,21 @@ from diachrony.errors import DiachronyError
 
 
 def save_field(store: Store, name: str, values: pl.DataFrame, names: Path) -> None:
-    """Make `values` (`digest`, `key`) a field of the documents. Its values are what the file `names` calls the keys."""
+    """Make `values` (`digest`, `key`, `label`) a field of the documents. The file `names` may call a key otherwise."""
     with whole(store.path / "fields" / f"{name}.parquet") as temporary:
         values.with_columns(names=pl.lit(names.relative_to(store.path).as_posix())).write_parquet(temporary)
 
 
 def with_derived_fields(store: Store) -> pl.DataFrame:
-    """The table of documents with the derived fields. One named like the user's own metadata gets the prefix `main_`."""
+    """The table of documents with the derived fields. One named like the user's metadata gets the prefix `main_`."""
     documents = store.documents
     for path in sorted(store.path.glob("fields/[!.]*.parquet")):
         saved = read_frame(path).unique("digest", keep="first")
         names = read_names(store.path / saved["names"][0]).get(path.stem, {})
-        name = f"main_{path.stem}" if path.stem in documents.columns else path.stem
-        values = saved.select("digest", pl.col("key").replace(names).alias(name))
+        value = pl.col("key").replace_strict(names, default=pl.col("label")) if names else pl.col("label")
+        values = saved.select(
+            "digest", value.alias(f"main_{path.stem}" if path.stem in documents.columns else path.stem)
+        )
         documents = documents.join(values, on="digest", how="left", maintain_order="left")
     return documents
 
@@ -31,32 +33,44 @@ def read_names(path: Path) -> dict[str, dict[str, str]]:
     """A file of names, as {kind: {key: name}}. It is a table with the columns `kind`, `key` and `name`."""
     if not path.is_file():
         return {}
+    names: dict[str, dict[str, str]] = {}
+    for kind, key, name in _names_table(path).select("kind", "key", "name").drop_nulls().rows():
+        if name := from_cell(name.strip()):
+            names.setdefault(kind.strip(), {})[key.strip()] = name
+    return names
+
+
+def _names_table(path: Path) -> pl.DataFrame:
     from diachrony.sources.tables import read_table
 
     table = read_table(path).rename(lambda column: column.strip().lower())
     if not {"kind", "key", "name"} <= set(table.columns):
         raise DiachronyError(f"{path} needs the columns kind, key and name. Mend it, or delete it to start again.")
-    names: dict[str, dict[str, str]] = {}
-    for kind, key, name in table.select("kind", "key", "name").drop_nulls().rows():
-        if name := from_cell(name.strip()):
-            names.setdefault(kind.strip().lower(), {})[key.strip().removesuffix(".0")] = name
-    return names
+    return table.with_columns(pl.col("kind").str.to_lowercase(), pl.col("key").str.strip_suffix(".0"))
 
 
-def write_names(path: Path, defaults: pl.DataFrame | None, changes: dict[tuple[str, str], str] | None = None) -> None:
-    """Write `defaults` (`kind`, `key`, `name`, `words`) if the file is new, and apply `changes` by kind and key."""
-    from diachrony.sources.tables import read_table
-
-    if path.is_file() and not changes:
+def offer_names(path: Path, rows: pl.DataFrame) -> None:
+    """Make sure that a file of names has `rows` (`kind`, `key`, `words`) for the user to fill in."""
+    rows = rows.select("kind", "key", pl.lit(None, pl.String).alias("name"), "words")
+    if path.is_file() and rows.join(_names_table(path), on=["kind", "key"], how="anti").is_empty():
         return
     with locked(path.parent):
-        table = read_table(path).rename(lambda column: column.strip().lower()) if path.is_file() else defaults
-        assert table is not None
-        for (kind, key), name in (changes or {}).items():
+        table = _names_table(path) if path.is_file() else rows.clear()
+        write_csv(
+            pl.concat(
+                [table, rows.join(table, on=["kind", "key"], how="anti", maintain_order="left")], how="diagonal_relaxed"
+            ),
+            path,
+        )
+
+
+def give_names(path: Path, names: dict[tuple[str, str], str]) -> None:
+    """Set names by kind and key. An empty name brings back the default."""
+    with locked(path.parent):
+        table = _names_table(path)
+        for (kind, key), name in names.items():
             chosen = (pl.col("kind") == kind) & (pl.col("key") == key)
-            if table.filter(chosen).is_empty():
-                raise DiachronyError(f"There is no {kind} {key} to name.")
-            table = table.with_columns(name=pl.when(chosen).then(pl.lit(name.strip())).otherwise("name"))
+            table = table.with_columns(name=pl.when(chosen).then(pl.lit(" ".join(name.split()))).otherwise("name"))
         write_csv(table, path)
 
 

@@ -51,7 +51,7 @@ def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
     is_date = name.lower() in _DATES
     column = "date" if is_date else field_named(documents, name, "--where")
     known = documents[column].cast(pl.String).fill_null("")
-    # Values are matched as written where possible, and else without regard to case.
+    # Values are matched as written where possible, else without regard to case, and else by their number, as 3 in "3: air".
     present, folded = set(known.unique()), known.str.to_lowercase()
     present_folded = set(folded.unique())
     chosen = pl.repeat(False, documents.height, eager=True)
@@ -61,6 +61,8 @@ def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
             exact.append(value)
         elif not is_date and value.lower() in present_folded:
             chosen |= folded == value.lower()
+        elif numbered := [each for each in present if each.startswith(f"{value}: ")]:
+            exact += numbered
         elif is_date and (decade := _DECADE.fullmatch(value)):
             chosen |= _between(documents, name, f"{decade[1]}0", f"{decade[1]}9")
         elif (span := _RANGE.fullmatch(value)) and (".." in value or not is_date or span[3]):

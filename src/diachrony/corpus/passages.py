@@ -88,7 +88,16 @@ def cite(corpus: Corpus, documents: np.ndarray, lines: pl.DataFrame) -> pl.DataF
 
 
 def passages(corpus: Corpus, hits: Hits, context: int = 25, *, in_sentence: bool = True) -> pl.DataFrame:
-    return cite(corpus, hits.document, excerpts(corpus, hits, *around(corpus, hits, context, in_sentence=in_sentence)))
+    """Hits with `context` tokens on each side. Within a sentence, an ellipsis shows where it goes on."""
+    low, high = around(corpus, hits, context, in_sentence=in_sentence)
+    lines = excerpts(corpus, hits, low, high)
+    if in_sentence:
+        first, stop = around(corpus, hits, context + 1, in_sentence=True)
+        lines = lines.with_columns(
+            left=pl.when(pl.Series(first < low)).then("… " + pl.col("left")).otherwise("left"),
+            right=pl.when(pl.Series(stop > high)).then(pl.col("right") + " …").otherwise("right"),
+        )
+    return cite(corpus, hits.document, lines)
 
 
 def document_tokens(corpus: Corpus, *, tags: bool = False) -> Iterator[tuple[int, str, pl.DataFrame]]:

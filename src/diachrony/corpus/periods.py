@@ -18,7 +18,7 @@ from diachrony.sources.dates import parse_date
 Unit = Literal["Y", "M", "D"]
 UNITS: dict[str, Unit] = {"year": "Y", "month": "M", "day": "D"}
 MOST_PERIODS = 20_000
-_ROUND = ["1d", "7d", "1m", "3m", "6m", "1y", "5y", "10y", "20y", "50y", "100y", "500y"]
+_ROUND = ["1d", "7d", "1m", "3m", "6m", "1y", "5y", "10y", "20y", "25y", "50y", "100y", "500y"]
 _WIDTH = re.compile(r"(\d{1,7})(?:\.0)?\s*(y|years?|m|months?|w|weeks?|d|days?)?")
 # Multiples of a width count from here, so that decades start at 1790, quarters in January and weeks on a Monday.
 _ORIGIN = {"Y": -1970, "M": -1970 * 12, "D": 4}

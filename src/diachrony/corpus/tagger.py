@@ -49,7 +49,10 @@ def tag_tokens(tokens: pl.DataFrame, nlp: Any) -> pl.DataFrame:
     found = found.with_columns(finished=np.repeat(finished, [len(array) for array in arrays]))
     distinct = found.unique(maintain_order=True).with_row_index()
     which = found.join(distinct, on=found.columns, how="left", maintain_order="left")["index"]
-    hashes, waiting = distinct.select(_ATTRIBUTES).to_numpy(writable=True), (~distinct["finished"]).arg_true().to_numpy()
+    hashes, waiting = (
+        distinct.select(_ATTRIBUTES).to_numpy(writable=True),
+        (~distinct["finished"]).arg_true().to_numpy(),
+    )
     for first in range(0, len(waiting), _TYPES_A_BATCH):
         rows = waiting[first : first + _TYPES_A_BATCH]
         hashes[rows] = rules.apply_to_each(hashes[rows])

@@ -88,7 +88,8 @@ Block = Figure | Table | Passages | Panel
 class Section:
     """`answer` is what a terminal shows below the findings, and `details` makes what a page shows.
 
-    `main` names the figure that stands for the section, if that is not the first.
+    `main` names the figure that stands for the section, if that is not the first. The first `lead` findings open
+    a report.
     """
 
     title: str
@@ -98,6 +99,7 @@ class Section:
     methods: str = ""
     notes: list[str] = field(default_factory=list)
     main: str | None = None
+    lead: int = 2
 
     @cached_property
     def blocks(self) -> list[Block]:

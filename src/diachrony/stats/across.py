@@ -1,6 +1,7 @@
 """Measures that describe one period, set against shuffles of the documents across all periods."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -45,3 +46,28 @@ def across_periods(
 
 def interval(name: str, values: np.ndarray, errors: np.ndarray) -> Columns:
     return {f"{name}_ci_low": values - errors, f"{name}_ci_high": values + errors}
+
+
+def rates(counts: np.ndarray, sizes: np.ndarray, n_periods: int) -> Callable[[np.ndarray], Columns]:
+    """A measure for `across_periods`: matches per million tokens, and the share of documents that have one."""
+    held, weights = np.flatnonzero(counts), sizes.astype(np.float64)
+    found = counts[held].astype(np.float64)
+
+    def measure(period: np.ndarray) -> Columns:
+        own = period[held]
+        with np.errstate(invalid="ignore"):
+            return {
+                "per_million": np.bincount(own, found, n_periods) / np.bincount(period, weights, n_periods) * 1e6,
+                "document_share": np.bincount(own, minlength=n_periods) / np.bincount(period, minlength=n_periods),
+            }
+
+    return measure
+
+
+def rates_across(
+    counts: np.ndarray, sizes: np.ndarray, period: np.ndarray, times: np.ndarray, least: int, **shuffling: Any
+) -> tuple[Columns, list[Trend]]:
+    """`rates` with their floors. A rate is a count, so a period with under `least` documents has one, but no test."""
+    measure, usable = rates(counts, sizes, len(times)), np.bincount(period, minlength=len(times)) >= least
+    columns, trends = across_periods(measure, period, sizes, times, usable, **shuffling)
+    return {**columns, **measure(period)}, trends

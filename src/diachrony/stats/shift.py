@@ -38,10 +38,13 @@ class MeanVectors:
             self.mean_squared + along / n_a - along / n_b - squared / (n_a * n_b),
         )
 
-    def prt(self, sides: np.ndarray) -> np.ndarray:
-        """1 / cosine of the two means (Kutuzov and Giulianelli 2020). Infinite if the cosine is not positive."""
+    def cosine(self, sides: np.ndarray) -> np.ndarray:
         aa, bb, ab = self.dots(sides)
-        return np.where(ab > 0, np.sqrt(aa * bb) / np.where(ab > 0, ab, 1), np.inf)
+        return ab / np.sqrt(aa * bb)
+
+    def prt(self, sides: np.ndarray) -> np.ndarray:
+        """1 / cosine of the two means (Kutuzov and Giulianelli 2020). The cosine is taken as at least 0.001."""
+        return 1 / np.maximum(self.cosine(sides), 1e-3)
 
     def apd(self, sides: np.ndarray) -> np.ndarray:
         """The mean cosine distance between the sides' usages, if the sums are of vectors of length 1."""
@@ -70,15 +73,19 @@ def compare_usages(
     """Each measure with its floor, band and p, when whole documents are shuffled between two sets of usages.
 
     `document` and `later` have an entry for each row of `vectors`. Each of the `clusterings` gives a JSD of that name.
+    The scan's `score` is the mean of APD and the cosine distance between the two mean vectors.
     """
     _, first, document = np.unique(document, return_index=True, return_inverse=True)
     sizes, side = np.bincount(document), later[first].astype(np.int32)
     functions, origins = {}, {}
+    means = MeanVectors(sum_rows(document, vectors, len(sizes)), sizes)
     if "prt" in measures:
-        functions["prt"], origins["prt"] = MeanVectors(sum_rows(document, vectors, len(sizes)), sizes).prt, 1.0
-    if "apd" in measures:
+        functions["prt"], origins["prt"] = means.prt, 1.0
+    if "apd" in measures or "score" in measures:
         directions = MeanVectors(sum_rows(document, unit_length(vectors), len(sizes)), sizes)
-        functions["apd"], origins["apd"] = directions.apd, 1 - directions.mean_squared
+        name = "apd" if "apd" in measures else "score"
+        both = {"apd": directions.apd, "score": lambda sides: (directions.apd(sides) + 1 - means.cosine(sides)) / 2}
+        functions[name], origins[name] = both[name], (1 - directions.mean_squared) / (1 if name == "apd" else 2)
     for name, clusters in (clusterings or {}).items():
         present, clusters = np.unique(clusters, return_inverse=True)
         functions[name] = _Clusters(cluster_counts(document, clusters, len(sizes), len(present))).jsd

@@ -9,7 +9,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.query import search
 from diachrony.errors import DiachronyError, did_you_mean
 
-SECTIONS = ("corpus", "words", "lemmas", "grammar", "entropy", "terms")
+SECTIONS = ("corpus", "words", "lemmas", "grammar", "entropy", "scan", "terms", "topics", "vectors")
 _ALIASES = {
     "info": ["corpus"],
     "audit": ["corpus"],
@@ -18,9 +18,11 @@ _ALIASES = {
     "lemma": ["lemmas"],
     "pos3": ["grammar"],
     "term": ["terms"],
+    "topic": ["topics"],
 }
 # Seconds for one core of a laptop, for a million tokens or for one usage.
-_COUNTING, _TAGGING, _ENCODING = 0.6, 35.0, 0.04
+_COUNTING, _TAGGING, _ENCODING, _SAMPLING, _SKIP_GRAM = 0.6, 30.0, 0.04, 8.0, 10.0
+TRACED_FINDS = 2
 
 
 @dataclass(frozen=True)
@@ -79,17 +81,46 @@ def term_step(corpus: Corpus, query: str, number: int, max_usages: int | None) -
 
 
 def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usages: int | None) -> list[Step]:
-    counting, steps = 3 + corpus.n_tokens / 1e6 * _COUNTING, []
+    millions, steps = corpus.n_tokens / 1e6, []
+    counting = 3 + millions * _COUNTING
     tagging_time = _untagged_tokens(corpus) / 1e6 * _TAGGING if {"lemmas", "grammar"} & set(sections) else 0
     for section in sections:
         if section == "corpus":
-            steps.append(Step(section, "The corpus", "info", counting, ("period", "by")))
+            steps.append(Step("info", "The corpus", "info", counting, ("period", "by")))
         elif section == "entropy":
             steps.append(Step(section, "Variety of words", "entropy", counting, ("period", "by", "seed")))
         elif section == "terms":
             steps += [
                 term_step(corpus, query, number, max_usages) for number, query in enumerate(dict.fromkeys(terms), 1)
             ]
+        elif section == "topics":
+            options = {"topics": int(min(30, max(2, len(corpus) // 4)))}
+            steps.append(
+                Step(section, "Topics", "topics", 15 + millions * _SAMPLING, ("period", "by", "seed"), options=options)
+            )
+        elif section == "vectors":
+            words = [term for term in terms if term.lower() in corpus.column("word").names]
+            steps.append(
+                Step(
+                    section,
+                    "Word vectors",
+                    "vectors",
+                    20 + millions * _SKIP_GRAM,
+                    ("period", "seed"),
+                    options={"word": words},
+                )
+            )
+        elif section == "scan":
+            usages = min(4400, corpus.n_tokens // 500) * (0.7 + (not terms and "terms" in sections) * 0.5)
+            steps.append(
+                Step(
+                    section,
+                    "Words that changed",
+                    "scan",
+                    10 + millions * _SKIP_GRAM / 2 + usages * _ENCODING,
+                    ("period", "model", "seed"),
+                )
+            )
         else:
             steps.append(divergence_step(section, counting + (section != "words") * tagging_time))
             tagging_time *= section == "words"

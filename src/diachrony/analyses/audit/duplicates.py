@@ -10,7 +10,6 @@ from diachrony.stats.sampling import ranges
 
 OVERLAP = 0.7
 _SHINGLE, _ONE_IN, _LEAST_SHARED, _BOILERPLATE = 5, 32, 4, 8
-_TOKENS_AT_ONCE = 2_000_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -32,8 +31,7 @@ def _sketches(corpus: Corpus) -> tuple[np.ndarray, pl.DataFrame]:
         sample = pl.DataFrame({"document": documents[owner].astype(np.int32), "hash": sequences[kept]})
         return whole, sample.filter(kept + _SHINGLE <= ends[owner]).unique()
 
-    cuts = np.flatnonzero(np.diff(np.cumsum(corpus.sizes) // _TOKENS_AT_ONCE)) + 1
-    wholes, samples = zip(*run_threads(sketch, np.split(np.arange(len(corpus)), cuts)), strict=True)
+    wholes, samples = zip(*run_threads(sketch, corpus.stretches()), strict=True)
     return np.concatenate(wholes), pl.concat(samples)
 
 

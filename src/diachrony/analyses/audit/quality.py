@@ -15,7 +15,7 @@ MEASURES = {
 # A break needs this chance that a document after it is noisier than one before (or the reverse), this ratio of the
 # two sides' means, and this difference between them.
 _SEPARATION, _RATIO, _DIFFERENCE = 0.75, 1.5, 0.002
-_MARKS, _MARK_RATIO, _MARK_DIFFERENCE = 40, 5, 0.6
+_MARKS, _MARK_RATIO, _MARK_DIFFERENCE, _MARK_DOCUMENTS = 40, 5, 0.6, 50
 _LEAST_DOCUMENTS, _MOST_DOCUMENTS = 20, 400
 BREAKS = {"measure": pl.String, "before": pl.Float64, "after": pl.Float64, "separation": pl.Float64}
 
@@ -57,6 +57,8 @@ def find_breaks(counts: Counts, shares: dict[str, np.ndarray]) -> pl.DataFrame:
     cuts = np.flatnonzero(np.diff(times)) + 1
     measures = {f"{MEASURES[name]}, as a share of the tokens": values for name, values in shares.items()}
     marks = {f"documents that have the mark {name}": values for name, values in _marks(counts).items()}
+    # Among few documents, a mark may be no more than one author's habit.
+    marks = marks if reach >= _MARK_DOCUMENTS else {}
     candidates = []
     for cut in cuts[(cuts >= _LEAST_DOCUMENTS) & (cuts <= len(corpus) - _LEAST_DOCUMENTS)].tolist():
         wide, near = _sides(times, cut, reach), _sides(times, cut, _LEAST_DOCUMENTS)

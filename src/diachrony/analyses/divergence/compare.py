@@ -49,7 +49,8 @@ def _compare(corpus: Corpus, chosen: list[np.ndarray], filters: tuple[str, str],
             "n_distinct_shuffles": pl.Series([row.get("n_distinct_shuffles")] * 2, dtype=pl.Float64).cast(pl.Int64),
         }
     )
-    leading = listed.filter(pl.int_range(pl.len()).over("direction") < _EXAMPLES)
+    leading = listed.filter(contrast.telling(counts.names.gather(listed["place"])))
+    leading = leading.filter(pl.int_range(pl.len()).over("direction") < _EXAMPLES)
 
     def examples() -> pl.DataFrame:
         found = contrast.examples(leading["place"].to_numpy(), [rows[side] for side in leading["direction"]])

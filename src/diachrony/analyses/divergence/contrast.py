@@ -9,6 +9,7 @@ from scipy import sparse
 from diachrony.analysis import at_least, at_most
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.counts import Counts, count
+from diachrony.corpus.languages import stop_words
 from diachrony.corpus.passages import passages
 from diachrony.errors import DiachronyError
 from diachrony.stats import kld
@@ -135,7 +136,13 @@ class Contrast:
         """`features` with each one's name, and the query that finds it, in place of its place."""
         names = self.counts.names.gather(features["place"])
         table = features.with_columns(place=names).rename({"place": "feature"})
-        return table.with_columns(query=self.counts.query(pl.col("feature")))
+        return table.with_columns(query=self.counts.query(pl.col("feature")), telling=self.telling(names))
+
+    def telling(self, names: pl.Series) -> pl.Series:
+        """Which features say most to a reader: words other than stop words, and trigrams without punctuation."""
+        if self.counts.unit == "pos3":
+            return names.str.contains(r"^(?:\p{L}\S* ?){3}$")
+        return ~names.is_in(list(stop_words(self.counts.corpus.language)))
 
     def examples(self, features: np.ndarray, rows: list[np.ndarray]) -> pl.DataFrame:
         """A passage for each feature, from the document that has it most often among the `rows` beside it."""

@@ -51,7 +51,7 @@ def _curve(sliding: Sliding, span: str | None, followed: list[str]) -> Analysis:
     features = contrast.named(listed).select(windows.dates.gather(listed["point"]), pl.exclude("point"))
     peaks = _peaks(timeline, windows)
     at_peaks = peaks.select("date", "direction").join(features, on=["date", "direction"], maintain_order="left_right")
-    leading = at_peaks.filter(pl.int_range(pl.len()).over("date", "direction") < _EXAMPLES_A_PEAK)
+    leading = at_peaks.filter("telling").filter(pl.int_range(pl.len()).over("date", "direction") < _EXAMPLES_A_PEAK)
     names = (
         followed
         or leading.filter(pl.col("date") == pl.col("date").first().over("direction"))["feature"]

@@ -11,7 +11,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.periods import Periods
 from diachrony.corpus.query import never_occurs, search
 from diachrony.errors import DiachronyError
-from diachrony.stats.across import across_periods
+from diachrony.stats.across import rates_across
 
 
 def frequency(
@@ -49,37 +49,17 @@ def _curves(
     corpus: Corpus, periods: Periods, counts: dict[str, np.ndarray], shuffles: int, shuffle_by: str | None, seed: int
 ) -> Analysis:
     period, n = periods.of(corpus.days), len(periods)
-    sizes = corpus.sizes.astype(np.float64)
-    n_documents, n_tokens = np.bincount(period, minlength=n), np.bincount(period, sizes, n)
-    holders = [(np.flatnonzero(found), found[found > 0].astype(np.float64)) for found in counts.values()]
-
-    def rates(labels: np.ndarray) -> dict[str, np.ndarray]:
-        tokens, documents = np.bincount(labels, sizes, n), np.bincount(labels, minlength=n)
-        curves = {}
-        with np.errstate(invalid="ignore"):
-            for number, (held, found) in enumerate(holders):
-                curves[f"{number}:per_million"] = np.bincount(labels[held], found, n) / tokens * 1e6
-                curves[f"{number}:document_share"] = np.bincount(labels[held], minlength=n) / documents
-        return curves
-
-    options: dict[str, Any] = {"shuffles": shuffles, "random": generator(seed), "units": corpus.units(shuffle_by)}
-    columns, trends = across_periods(
-        rates, period, corpus.sizes, periods.years, n_documents >= MIN_DOCUMENTS, **options
-    )
-    # A rate is a count, so even a thin period has one. What it lacks is a test.
-    columns.update(rates(period))
-    timelines = []
-    for number, (query, (held, found)) in enumerate(zip(counts, holders, strict=True)):
-        own = {name.split(":")[1]: values for name, values in columns.items() if name.startswith(f"{number}:")}
-        raw = {
-            "count": np.bincount(period[held], found, n).astype(np.int64),
-            "per_million": own.pop("per_million"),
-            "n_documents_with": np.bincount(period[held], minlength=n),
-            "document_share": own.pop("document_share"),
-            "n_documents": n_documents,
-            "n_tokens": n_tokens.astype(np.int64),
-        }
-        timelines.append(periods.frame.with_columns(query=pl.lit(query)).hstack(pl.DataFrame({**raw, **own})))
+    timelines, trends = [], []
+    for query, found in counts.items():
+        shuffling = {"shuffles": shuffles, "random": generator(seed), "units": corpus.units(shuffle_by)}
+        columns, rows = rates_across(found, corpus.sizes, period, periods.years, MIN_DOCUMENTS, **shuffling)
+        sums = {"count": found, "n_documents_with": found > 0, "n_documents": None, "n_tokens": corpus.sizes}
+        raw = {name: np.bincount(period, weights, n).astype(np.int64) for name, weights in sums.items()}
+        table = pl.DataFrame(
+            {"query": query, "count": raw["count"], "per_million": columns["per_million"], **raw, **columns}
+        )
+        timelines.append(periods.frame.hstack(table))
+        trends += [{"query": query, **row} for row in rows]
     timeline = pl.concat(timelines)
     totals = timeline.group_by("query", maintain_order=True).agg(
         pl.col("count", "n_documents_with", "n_documents", "n_tokens").sum()
@@ -88,7 +68,5 @@ def _curves(
         per_million=pl.col("count") / pl.col("n_tokens") * 1e6,
         document_share=pl.col("n_documents_with") / pl.col("n_documents"),
     )
-    table = pl.DataFrame(trends).with_columns(pl.col("measure").str.split(":").list.last())
-    table = table.select(pl.Series("query", np.repeat(list(counts), 2)), pl.all())
     facts = {"queries": list(counts), "period": periods.setting, "periods": periods.words, "shuffles": shuffles}
-    return Analysis(Tables(timeline=timeline, totals=totals, trends=table), facts)
+    return Analysis(Tables(timeline=timeline, totals=totals, trends=pl.DataFrame(trends)), facts)

@@ -7,7 +7,7 @@ import polars as pl
 
 from diachrony.analyses.terms.usages import Usages
 from diachrony.analysis import generator
-from diachrony.corpus.fields import read_names, write_names
+from diachrony.corpus.fields import offer_names, read_names
 from diachrony.corpus.files import key
 from diachrony.corpus.languages import stop_words
 from diachrony.corpus.passages import around, passages
@@ -74,9 +74,7 @@ def named(usages: Usages, labels: np.ndarray, query: str) -> tuple[np.ndarray, p
     """The clusters as the user has named them, where those of one name are merged, and the file of names."""
     path = usages.corpus.path / "names" / f"clusters-{key(query, labels.tolist())}.csv"
     fitted = describe(usages, labels)
-    write_names(
-        path, fitted.select(kind=pl.lit("cluster"), key=pl.col("cluster").cast(pl.String), name=None, words="words")
-    )
+    offer_names(path, fitted.select(kind=pl.lit("cluster"), key=pl.col("cluster").cast(pl.String), words="words"))
     given = read_names(path).get("cluster", {})
     names = [given.get(str(number), default) for number, default in fitted.select("cluster", "name").rows()]
     distinct = list(dict.fromkeys(names))

@@ -19,9 +19,12 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.passages import passages
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.stats import clustering
+from diachrony.stats.across import rates_across
 from diachrony.stats.floors import LEVEL
 from diachrony.stats.peaks import find_peaks
 from diachrony.stats.shuffles import blocks
+
+_RATE_SHUFFLES = 199
 
 
 @dataclass(frozen=True)
@@ -224,10 +227,10 @@ class Trace:
             "n_corpus_tokens": corpus.sizes * members,
         }
         table = pl.DataFrame({name: np.bincount(period, each, n).astype(np.int64) for name, each in weights.items()})
-        return table.with_columns(
-            per_million=(pl.col("n_usages_all") / pl.col("n_corpus_tokens") * 1e6).fill_nan(None),
-            document_share=(pl.col("n_documents_all") / pl.col("n_corpus_documents")).fill_nan(None),
-        )
+        shuffling = {"shuffles": min(self.settings.shuffles, _RATE_SHUFFLES), "random": generator(self.settings.seed)}
+        own = (found[members], corpus.sizes[members], period[members])
+        columns, _ = rates_across(*own, self.usages.periods.years, self.settings.min_documents, **shuffling)
+        return table.hstack(pl.DataFrame(columns).fill_nan(None))
 
     def _halves(self, encoded: Encoded, usable: np.ndarray) -> pl.DataFrame:
         """The earlier half of the measured periods against the later half, which shows a drift too slow for one step."""

@@ -31,9 +31,11 @@ _EXPLORATORY = "The lists keep features with p < .05 in Welch's test over docume
 
 
 def _names(features: pl.DataFrame, most: int) -> str:
-    rows = features.head(most)
+    rows = features.sort("telling", descending=True, maintain_order=True).head(most)
     if "example" in rows.columns:
-        return listed(f"{name} (“{example}”)" for name, example in rows.head(2).select("feature", "example").rows())
+        return "patterns like " + listed(
+            f"“{example}” ({name})" for name, example in rows.head(2).select("feature", "example").rows()
+        )
     return quoted(rows["feature"])
 
 
@@ -202,7 +204,7 @@ def _divergence(analysis: Analysis) -> Section:
         f"{_counted(facts)} A peak is a local maximum of the excess over the floor; q is Benjamini and Hochberg's."
     )
     answer = [Table("Peaks", rows, columns, dagger.strip())] * bool(rows.height) + span
-    return Section(_TITLES[facts["unit"]], _findings(analysis, peaks), details, answer, methods, analysis.notes)
+    return Section(_TITLES[facts["unit"]], _findings(analysis, peaks), details, answer, methods, analysis.notes, lead=1)
 
 
 def comparison(analysis: Analysis) -> Section:

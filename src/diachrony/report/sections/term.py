@@ -202,7 +202,7 @@ def term(analysis: Analysis) -> Section:
         yield Figure(
             "frequency",
             "Frequency",
-            "All usages, sampled or not.",
+            f"All usages, sampled or not. {BAND_CAPTION}",
             lambda: charts.curves.curve(timeline, "per_million", "Per million tokens", zero=True, height=120),
         )
         if overall["parts"]["part"].n_unique() > 1:

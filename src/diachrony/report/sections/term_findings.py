@@ -1,6 +1,5 @@
 """What a term's numbers say, in sentences."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -8,16 +7,19 @@ import polars as pl
 from diachrony.analysis import Analysis
 from diachrony.report.blocks import trend_sentence, with_when
 from diachrony.stats.floors import LEVEL
-from diachrony.wording import listed, probability, quoted
+from diachrony.wording import listed, plural, probability, quoted
 
 
 def findings(analysis: Analysis) -> list[str]:
     query, tables = analysis.facts["query"], analysis.tables
     timeline = with_when(tables.get("overall", tables["timeline"]))
     overall = analysis.state.overall.tables
-    sentences = [shift(query, timeline, overall["halves"], analysis.facts.get("breaks", []))]
-    if overall["halves"].height and overall["halves"]["jsd_p"][0] < LEVEL:
-        sentences += _clusters(overall["cluster_shares"], tables["clusters"], overall["halves"].row(0, named=True))
+    sentences = [shift(query, timeline, analysis.facts.get("breaks", []))]
+    if overall["halves"].height:
+        halves = overall["halves"].row(0, named=True)
+        sentences.insert(
+            halves["prt_p"] >= LEVEL, _halves(query, halves, overall["cluster_shares"], tables["clusters"])
+        )
     sentences.append(
         trend_sentence(
             overall["trends"], "aid", f"the range of contexts in which “{query}” is used (AID)", "widens", "narrows"
@@ -25,11 +27,11 @@ def findings(analysis: Analysis) -> list[str]:
     )
     for name, group in list(analysis.groups.items())[:8]:
         if group.tables["timeline"]["prt"].count():
-            sentences.append(f"{name}: " + shift(query, with_when(group.tables["timeline"]), pl.DataFrame(), []))
+            sentences.append(f"{name}: " + shift(query, with_when(group.tables["timeline"]), []))
     return sentences
 
 
-def shift(query: str, timeline: pl.DataFrame, halves: pl.DataFrame, breaks: list[Any]) -> str:
+def shift(query: str, timeline: pl.DataFrame, breaks: list[Any]) -> str:
     timeline = timeline.with_columns(before=pl.col("when").shift(), since=pl.col("start").shift())
     tested = timeline.drop_nulls("prt_p")
     sure = tested.filter(pl.col("prt_q") < LEVEL).sort("prt_excess", descending=True)
@@ -44,21 +46,14 @@ def shift(query: str, timeline: pl.DataFrame, halves: pl.DataFrame, breaks: list
             sentence += f" Caution: the quality of the text breaks at {near[0]}."
         return sentence
     if tested.is_empty():
-        sentence = f"No two neighbouring periods have enough usages of “{query}” to be compared."
-    else:
-        sentence = f"From one period to the next, the use of “{query}” shows no change beyond chance ({tested.height} steps tested)."
-    if halves.height:
-        row = halves.row(0, named=True)
-        verdict = (
-            "Over the whole span it does change: its usages before and from {} differ"
-            if row["prt_p"] < LEVEL
-            else "Its usages before and from {} do not differ"
-        )
-        sentence += f" {verdict.format(row['split'])} beyond chance ({probability(row['prt_p'])})."
-    return sentence
+        return f"No two neighbouring periods have enough usages of “{query}” to be compared."
+    return f"From one period to the next, the use of “{query}” shows no change beyond chance ({plural(tested.height, 'step')} tested)."
 
 
-def _clusters(shares: pl.DataFrame, clusters: pl.DataFrame, halves: dict[str, Any]) -> Iterator[str]:
+def _halves(query: str, halves: dict[str, Any], shares: pl.DataFrame, clusters: pl.DataFrame) -> str:
+    p = probability(halves["prt_p"])
+    if halves["prt_p"] >= LEVEL:
+        return f"Taken together, its usages from {halves['split']} on do not differ beyond chance from the earlier ones ({p})."
     later = pl.col("start") >= halves["split"]
     sums = shares.group_by("cluster").agg(
         before=pl.col("count").filter(~later).sum(), after=pl.col("count").filter(later).sum()
@@ -69,7 +64,7 @@ def _clusters(shares: pl.DataFrame, clusters: pl.DataFrame, halves: dict[str, An
         f"{_called(row)} {verb} from {row['before']:.0%} to {row['after']:.0%}"
         for row, verb in ((ordered[0], "fall"), (ordered[-1], "rise"))
     ]
-    yield f"Before and from {halves['split']}, {listed(parts)} of all usages."
+    return f"From {halves['split']} on, “{query}” is used differently than before ({p}): {listed(parts)} of all usages."
 
 
 def _called(cluster: dict[str, Any]) -> str:

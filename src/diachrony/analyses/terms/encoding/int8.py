@@ -23,7 +23,11 @@ class Int8Linear(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear, inputs: torch.Tensor) -> None:
         super().__init__()
         centre, spread = inputs.mean(dim=0), inputs.std(dim=0)
-        balance = ((spread + spread.mean()) / linear.weight.square().mean(dim=0).sqrt().clamp(min=1e-6)).sqrt().clamp(min=1e-6)
+        balance = (
+            ((spread + spread.mean()) / linear.weight.square().mean(dim=0).sqrt().clamp(min=1e-6))
+            .sqrt()
+            .clamp(min=1e-6)
+        )
         weight = linear.weight * balance
         self.gain, self.shift = 1 / balance, -centre / balance
         self.scales = weight.abs().amax(dim=1).clamp(min=1e-12) / 127
@@ -47,7 +51,9 @@ def quantise(network: Any, tokenizer: Any) -> None:
         if given[0].ndim == 3:
             seen.setdefault(module, []).append(given[0][0].clone())
 
-    hooks = [module.register_forward_pre_hook(note) for module in network.modules() if isinstance(module, torch.nn.Linear)]
+    hooks = [
+        module.register_forward_pre_hook(note) for module in network.modules() if isinstance(module, torch.nn.Linear)
+    ]
     for text in _CALIBRATION:
         network(input_ids=torch.tensor([tokenizer(text)["input_ids"]]))
     for hook in hooks:

@@ -1,0 +1,190 @@
+"""Chains of word vectors: each period's training starts from the weights that the one before left."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from diachrony.analysis import generator
+from diachrony.corpus import executor
+from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.counts import numbering, running_text, vocabulary
+from diachrony.corpus.files import Damaged, key, locked, read_frame, reading, remove, whole
+from diachrony.corpus.languages import stop_words
+from diachrony.errors import TooLittleData
+from diachrony.progress import track
+from diachrony.stats.shift import unit_length
+from diachrony.stats.shuffles import Shuffler
+from diachrony.stats.skipgram import Model, Settings
+
+# A job trains on for about this many tokens and epochs, then saves its weights. Saving after every small period
+# would take longer than the training.
+TOKENS_A_JOB = 40_000_000
+
+
+@dataclass(frozen=True)
+class Space:
+    """One period's vectors: `rows` are the words that have one, and `counts` is how often every word occurs."""
+
+    rows: np.ndarray
+    vectors: np.ndarray
+    counts: np.ndarray
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """For each word of the vocabulary, its row in `vectors`, or -1."""
+        places = np.full(len(self.counts), -1)
+        places[self.rows] = np.arange(len(self.rows))
+        return places
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        return unit_length(self.vectors)
+
+    def of(self, words: np.ndarray) -> np.ndarray:
+        """The words' vectors at length 1, and NaN for those that have none, as the word -1 never has."""
+        found = np.full((len(words), self.vectors.shape[1]), np.nan, np.float32)
+        places = np.where(words >= 0, self.places[words], -1)
+        found[places >= 0] = unit_length(self.vectors[places[places >= 0]])
+        return found
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`period` gives each document's period: its real one, or in a control chain a shuffled one."""
+
+    folder: Path
+    period: np.ndarray
+    n_periods: int
+
+    def path(self, number: int) -> Path:
+        return self.folder / f"period-{number:05}.parquet"
+
+    def counts(self, number: int) -> np.ndarray:
+        return read_frame(self.path(number), ["count"])["count"].to_numpy()
+
+    def __getitem__(self, number: int) -> Space:
+        table = read_frame(self.path(number))
+        return Space(
+            table["vector"].is_not_null().arg_true().to_numpy(),
+            table["vector"].drop_nulls().to_numpy(),
+            table["count"].to_numpy(),
+        )
+
+    def __iter__(self) -> Iterator[Space]:
+        return (self[number] for number in range(self.n_periods))
+
+    def is_whole(self, number: int) -> bool:
+        try:
+            return len(self.counts(number)) > 0
+        except Damaged:
+            return False
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    from_corpus: bool
+    threads: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Job:
+    """Train a chain up to the period `stop`."""
+
+    corpus: Path
+    ids: pl.Series
+    words: pl.Series
+    chain: Chain
+    plan: Plan
+    stop: int
+
+
+def _sentences(corpus: Corpus, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    stretches = [(words, np.diff(bounds)) for words, _, bounds in running_text(corpus, "word", numbers)]
+    words, lengths = map(np.concatenate, zip(*stretches, strict=True))
+    return words, np.append(0, np.cumsum(lengths[lengths > 0]))
+
+
+def _restore(model: Model, chain: Chain) -> int:
+    """Load the newest weights whose periods are all on disk. Returns the first period that is still to train."""
+    for folder in sorted(chain.folder.glob("weights-*"), reverse=True):
+        first = int(folder.name[-5:])
+        try:
+            with reading(folder):
+                stored = [np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("inputs", "outputs")]
+        except Damaged:
+            stored = []
+        if stored and all(map(chain.is_whole, range(first))):
+            model.inputs[:], model.outputs[:] = stored
+            return first
+        remove(folder)
+    return 0
+
+
+def _train(job: _Job) -> None:
+    chain, plan = job.chain, job.plan
+    with locked(chain.folder):
+        if all(map(chain.is_whole, range(job.stop))):
+            return
+        corpus = Corpus.open(job.corpus)
+        corpus = corpus.subset(corpus.documents["id"].is_in(job.ids.implode()).to_numpy())
+        numbers, model = numbering(corpus, "word", job.words), Model(len(job.words), plan.settings, plan.seed)
+        first = _restore(model, chain)
+        if plan.from_corpus and not first:
+            model.train(*_sentences(corpus, numbers), (plan.seed,), plan.threads)
+        for number in range(first, job.stop):
+            counts = np.zeros(len(job.words), np.int64)
+            if (members := chain.period == number).any():
+                counts = model.train(
+                    *_sentences(corpus.subset(members), numbers), (plan.seed, number + 1), plan.threads
+                )
+            table = pl.DataFrame({"word": job.words, "count": counts, "vector": np.ascontiguousarray(model.vectors)})
+            with whole(chain.path(number)) as temporary:
+                table.with_columns(pl.when(pl.col("count") >= plan.settings.min_count).then("vector")).write_parquet(
+                    temporary, compression="lz4"
+                )
+        older = list(chain.folder.glob("weights-*"))
+        if job.stop < chain.n_periods:
+            with whole(chain.folder / f"weights-{job.stop:05}") as temporary:
+                temporary.mkdir()
+                np.save(temporary / "inputs.npy", model.inputs)
+                np.save(temporary / "outputs.npy", model.outputs)
+        for folder in older:
+            if folder.name != f"weights-{job.stop:05}":
+                remove(folder)
+
+
+def chain_words(corpus: Corpus, min_count: int) -> pl.Series:
+    """Word forms, function words included, even those of one letter."""
+    column = corpus.column("word")
+    letters = column.names.is_in([word for word in stop_words(corpus.language) if word.isalpha()]).to_numpy()
+    words = vocabulary(corpus, "word", column.is_word | letters, min_count)
+    if len(words) < 10:
+        raise TooLittleData(f"Only {len(words)} words occur {min_count} times. Word vectors need more text.")
+    return words
+
+
+def train_chains(
+    corpus: Corpus, period: np.ndarray, n_periods: int, plan: Plan, n_controls: int
+) -> tuple[pl.Series, list[Chain]]:
+    """The vocabulary, and the real chain followed by the control chains. They are trained side by side."""
+    words = chain_words(corpus, plan.settings.min_count)
+    shuffler = Shuffler(period, corpus.sizes)
+    periods = [period, *(next(shuffler.relabellings(1, generator(plan.seed, number))) for number in range(n_controls))]
+    shaped_by = (corpus.texts_identity, words.to_list(), n_periods, asdict(plan))
+    chains = [Chain(corpus.store.layer("vectors", key(shaped_by, each.tolist())), each, n_periods) for each in periods]
+    work = np.cumsum(np.bincount(period, corpus.sizes, n_periods)) * plan.settings.epochs
+    stops = sorted({*(np.flatnonzero(np.diff(work // TOKENS_A_JOB)) + 1).tolist(), n_periods})
+    waiting = [chain for chain in chains if not all(map(chain.is_whole, range(n_periods)))]
+    for stop in track(stops if waiting else [], "Training word vectors, in stretches of periods", len(stops)):
+        list(
+            executor.run(
+                _train, [_Job(corpus.path, corpus.documents["id"], words, chain, plan, stop) for chain in waiting]
+            )
+        )
+    return words, chains

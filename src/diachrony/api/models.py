@@ -1,0 +1,191 @@
+"""Topics, word vectors, and the scan for words that changed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from diachrony.api.verbs import File, Texts, Time, many, read_list, settings_from, verb
+from diachrony.errors import DiachronyError
+
+if TYPE_CHECKING:
+    from diachrony.api.follow_ups import Topics, Vectors
+    from diachrony.api.results import Result
+    from diachrony.corpus.corpus import Corpus
+
+_WORD_HEADERS = ["word", "words", "lemma", "term", "stop word", "stopword"]
+
+
+def _words(source: File | Texts) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.lower() for word in read_list(source, _WORD_HEADERS)))
+
+
+@verb
+def topics(
+    corpus: Corpus,
+    *,
+    topics: int = 30,
+    iterations: int = 1000,
+    burn_in: int = 200,
+    unit: str = "word",
+    stop_words: File | None = None,
+    min_count: int = 5,
+    groups: int | None = None,
+    distance: str = "pearson",
+    seeds: int = 1,
+    model: File | None = None,
+    period: Time = None,
+    by: str | None = None,
+    shuffles: int = 199,
+    shuffle_by: str | None = None,
+    min_documents: int = 3,
+    seed: int = 0,
+) -> Topics:
+    """What the texts are about over time, and how varied that is.
+
+    Parameters
+    ----------
+    topics
+        The number of topics.
+    iterations
+        Passes of the sampler. A higher number goes on from an earlier run.
+    burn_in
+        Passes before the documents' prior is learned.
+    unit
+        word or lemma.
+    stop_words
+        A file of words to leave out, besides the language's stop words.
+    groups
+        How many groups to cut from the hierarchy. By default 8 for 30 topics.
+    distance
+        Between topics in the hierarchy: pearson or jensen-shannon.
+    seeds
+        Train this many models, to see how well each topic recurs.
+    model
+        Do not train: infer these documents' topics with a model that `topics --out` saved.
+    """
+    options = dict(locals(), model=model and str(model), stop_words=tuple(sorted(_words(stop_words or ()))))
+    from diachrony.analyses.topics import topics as analyses
+    from diachrony.api.follow_ups import Topics
+    from diachrony.report.sections import topics as sections
+
+    return Topics(corpus, analyses.topics(corpus, settings_from(analyses.Settings, options)), sections.topics)
+
+
+def _groups(given: Texts | Mapping[str, Texts]) -> dict[str, list[str]]:
+    if isinstance(given, Mapping):
+        return {name: many(words) for name, words in given.items()}
+    groups = {}
+    for text in many(given):
+        name, _, words = text.rpartition("=")
+        groups[name.strip() or words] = words.replace(",", " ").split()
+    if not all(groups.values()):
+        raise DiachronyError("A --group has no words. Write metals=gold,silver,copper.")
+    return groups
+
+
+@verb
+def vectors(
+    corpus: Corpus,
+    *,
+    word: Texts = (),
+    group: Texts = (),
+    period: Time = None,
+    by: str | None = None,
+    structured: bool = True,
+    dimensions: int = 100,
+    window: int = 5,
+    negatives: int = 5,
+    epochs: int = 5,
+    min_count: int = 5,
+    subsampling: float = 1e-3,
+    from_corpus: bool = False,
+    controls: int = 1,
+    threads: int = 1,
+    export: File | None = None,
+    seed: int = 0,
+) -> Vectors:
+    """Word vectors over time: neighbours, distances, and the spread of the whole space.
+
+    Parameters
+    ----------
+    word
+        Give this word's neighbours. Repeat it for the distances between words too.
+    group
+        A group of words, as metals=gold,silver,copper. Repeat it for the distances between groups too.
+    structured
+        Tell the positions in the window apart. --no-structured is plain skip-gram.
+    dimensions
+        The length of a vector.
+    window
+        How many words on each side are predicted.
+    negatives
+        Negative samples for each prediction.
+    epochs
+        Passes over each period.
+    min_count
+        How often a word must occur in a period to have a vector there.
+    subsampling
+        The frequency above which words are thinned out. 0 keeps all.
+    from_corpus
+        Start the first period from vectors of the whole corpus, not at random.
+    controls
+        The number of chains on shuffled dates. With several, the floor has a range.
+    threads
+        Threads that race on each chain. More than 1 is faster on a large machine, but cannot be repeated.
+    export
+        A folder for each period's vectors in word2vec's text format.
+    """
+    options = dict(locals())
+    from diachrony.analyses.vectors.chains import Plan
+    from diachrony.analyses.vectors.vectors import vectors
+    from diachrony.api.follow_ups import Vectors
+    from diachrony.report.sections import vectors as sections
+    from diachrony.stats.skipgram import Settings
+
+    if export and by:
+        raise DiachronyError("--export writes one chain. Choose a group with --where, and leave out --by.")
+    plan = Plan(settings_from(Settings, options), from_corpus, threads, seed)
+    analysis = vectors(corpus, plan, words=many(word), groups=_groups(group), controls=controls, period=period, by=by)
+    result = Vectors(corpus, analysis, sections.vectors)
+    if export:
+        analysis.notes.append(f"Wrote {len(result.export(export))} files of vectors to {export}.")
+    return result
+
+
+@verb
+def scan(
+    corpus: Corpus,
+    *,
+    words: File | None = None,
+    candidates: int = 20,
+    usages: int = 100,
+    period: Time = None,
+    by: str | None = None,
+    model: File | None = None,
+    layers: str | int | None = None,
+    precision: str = "auto",
+    shuffles: int = 9999,
+    seed: int = 0,
+) -> Result:
+    """Which words changed most, and when?
+
+    Parameters
+    ----------
+    words
+        A file of words to test, one a line, in place of the scan's own candidates.
+    candidates
+        How many of the leading words to test with the encoder.
+    usages
+        The most usages of a word to encode on each side of its date.
+    layers
+        The encoder's layers to sum. By default the one two thirds of the way up: 8 of 12.
+    """
+    options = dict(locals(), model=model and str(model), words=None if words is None else _words(words))
+    from diachrony.api.results import Result
+    from diachrony.report.sections import vectors as sections
+    from diachrony.studies.scan.scan import Settings, scan
+
+    if options["words"] == ():
+        raise DiachronyError(f"--words {words} lists no word.")
+    return Result(corpus, scan(corpus, settings_from(Settings, options)), sections.scan)

@@ -1,0 +1,185 @@
+"""Topics over time."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from diachrony.analysis import Analysis
+from diachrony.report.blocks import (
+    BAND_CAPTION,
+    Block,
+    Figure,
+    Panel,
+    Section,
+    Table,
+    charts,
+    for_groups,
+    trend_sentence,
+    with_when,
+)
+from diachrony.stats.floors import LEVEL
+from diachrony.wording import quoted
+
+Tables = Mapping[str, pl.DataFrame]
+
+
+def _called(topic: dict) -> str:
+    return (
+        f"the topic of {quoted(topic['words'].split()[:4])}"
+        if topic["name"] == topic["label"]
+        else f"“{topic['name']}”"
+    )
+
+
+def _movers(tables: Tables) -> Iterator[str]:
+    shares = with_when(tables["shares"]).drop_nulls("share")
+    ends = shares.group_by("topic").agg(
+        first=pl.col("share").first(),
+        last=pl.col("share").last(),
+        since=pl.col("when").first(),
+        until=pl.col("when").last(),
+        sure=(pl.col("share_q") < LEVEL).any(),
+    )
+    ends = (
+        ends.filter("sure")
+        .join(tables["topics"], on="topic")
+        .sort(pl.col("last") - pl.col("first"), "topic")
+        .rows(named=True)
+    )
+    if not ends:
+        yield "No topic's share changes beyond chance."
+        return
+    moves = [
+        f"{_called(row)} {'rises' if row['last'] > row['first'] else 'falls'} from {row['first']:.0%} to {row['last']:.0%}"
+        for row in ([ends[0], ends[-1]] if len(ends) > 1 else ends)
+    ]
+    yield f"Between {ends[0]['since']} and {ends[0]['until']}, {', and '.join(moves)} of the text."
+
+
+def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:
+    """One topic: its documents, and with `figures` its share and word entropy over time."""
+    columns = {"date": "Date", "id": "Id", "author": "Author", "title": "Title", "share": "Share"}
+    blocks: list[Block] = [
+        Table("", tables["documents"].filter(topic=row["topic"]).head(10 if figures else 4), columns)
+    ]
+    if figures:
+        own, curve = tables["shares"].filter(topic=row["topic"]), charts.curves.curve
+        caption = f"Its probability, and the entropy of its words in each period. {BAND_CAPTION}"
+        both = lambda: charts.curves.stacked(
+            curve(own, "share", "Share", zero=True, percent=True, height=150),
+            curve(own, "word_entropy", "Word entropy (bits)", height=120),
+        )  # noqa: E731
+        blocks.insert(0, Figure(f"topic-{row['topic']}", "", caption, both))
+    return Panel(
+        f"{row['name']} ({row['share']:.1%})",
+        f"Top words: {row['words'].replace(' ', ', ')}.",
+        blocks,
+        folded=not figures,
+    )
+
+
+def _curves(tables: Tables) -> Iterator[Block]:
+    timeline, measures = tables["timeline"], charts.curves.measures
+    yield Figure(
+        "shares",
+        "Groups of topics over time",
+        "The mean share of each group of topics in a period's documents.",
+        lambda: charts.shares.over_time(tables["group_shares"], "share", "Share", "name", percent=True, height=260),
+    )
+    titles = {
+        "topic_entropy": "Topics of the period",
+        "document_entropy": "Topics of a document",
+        "document_entropy_weighted": "The same, weighted by length",
+    }
+    caption = "Higher means more varied. Each curve lies over its own band of chance, and filled points lie beyond it (q < .05)."
+    yield Figure("entropy", "Variety of topics", caption, lambda: measures(timeline, titles, "Bits"))
+    caption = f"The variety of the period less that of its documents: high when different documents keep to different topics. {BAND_CAPTION}"
+    yield Figure(
+        "specialisation",
+        "Specialisation",
+        caption,
+        lambda: charts.curves.curve(timeline, "specialisation", "Bits", height=160),
+    )
+    titles_words = {"word_entropy": "Mean over the topics", "word_entropy_weighted": "Weighted by their shares"}
+    words = Figure(
+        "word-entropy",
+        "Entropy of the topics' words",
+        "Counted from each period's own tokens. More text gives more entropy by chance alone.",
+        lambda: measures(timeline, titles_words, "Bits"),
+    )
+    rho = tables["correlations"].row(0, named=True)
+    text = (
+        ""
+        if None in (rho["rho"], rho["rho_floor"])
+        else f"A topic's probability and its word entropy have a rank correlation of {rho['rho']:.2f}. Their floors have {rho['rho_floor']:.2f}."
+    )
+    yield Panel("The variety of words within topics", text, [words], folded=True)
+
+
+def _over_time(analysis: Analysis, tables: Tables) -> Section:
+    findings = [
+        *_movers(tables),
+        trend_sentence(tables["trends"], "topic_entropy", "the variety of topics in a period"),
+        trend_sentence(tables["trends"], "document_entropy", "the variety of topics within one document"),
+    ]
+    return Section("Topics", findings, lambda: _curves(tables), notes=analysis.notes)
+
+
+def topics(analysis: Analysis) -> Section:
+    facts, tables = analysis.facts, analysis.tables
+    section = for_groups(
+        analysis,
+        lambda each: _over_time(each, {**each.tables, "topics": tables["topics"]} if analysis.groups else tables),
+    )
+    columns = {
+        "topic": "Topic",
+        "share": "Share",
+        "topic_group": "Group",
+        "coherence": "Coherence",
+        "recurrence": "Recurrence",
+        "words": "Top words",
+    }
+    named = tables["topics"].with_columns(
+        words=pl.when(pl.col("name") == pl.col("label")).then("words").otherwise(pl.format("{}: {}", "name", "words"))
+    )
+
+    def details() -> Iterator[Block]:
+        caption = "Topics that occur in the same documents are joined first. Colours mark the groups, and a dot's size a topic's share."
+        yield Figure(
+            "hierarchy",
+            "The topics and their hierarchy",
+            caption,
+            lambda: charts.trees.dendrogram(tables["hierarchy"], tables["topics"], tables["topic_groups"]),
+            "topic",
+        )
+        yield from section.blocks
+        listing = [topic_panel(tables, row, figures=False) for row in tables["topics"].rows(named=True)]
+        yield Panel("Each topic and its documents", "", listing, folded=True)
+        trace = Figure(
+            "likelihood",
+            "Log-likelihood",
+            "It should level off. If it still climbs, give more --iterations.",
+            lambda: charts.curves.trace(tables["trace"], "iteration", "log_likelihood", ("Iteration", "Nats a token")),
+        )
+        caption = "Coherence is the mean NPMI of the top words. Recurrence, with --seeds, is the cosine to the topic's partner in other runs."
+        yield Panel("Judging the model", "", [trace, Table("", named, columns, caption)], folded=True)
+
+    fitted = (
+        "inferred with a saved model"
+        if facts["model"]
+        else f"sampled for {facts['iterations']:,} iterations (seed {facts['seed']})"
+    )
+    methods = (
+        f"Latent Dirichlet allocation with {facts['topics']} topics was {fitted}, by collapsed Gibbs sampling over {facts['n_tokens']:,} tokens of "
+        f"{facts['n_words']:,} {facts['unit']}s, without stop words, with documents cut into parts of at most 5,000 tokens. The documents' prior "
+        f"is learned and the words' is 0.01. Shares are means over documents in {facts['periods']}. Bands and trends come from "
+        f"{facts['shuffles']:,} shuffles of documents across periods. Topics were clustered by average {facts['distance'].title()} distance."
+    )
+    return replace(
+        section,
+        details=details,
+        answer=[Table("Topics", named, columns)],
+        methods=methods,
+        main="shares" if not analysis.groups else None,
+    )

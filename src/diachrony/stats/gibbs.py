@@ -1,0 +1,221 @@
+"""Collapsed Gibbs sampling for LDA (Griffiths and Steyvers 2004), with a learned asymmetric prior on documents.
+
+Documents and words are each divided into a fixed number of partitions. The cells of one diagonal share no document
+and no word, so they are sampled side by side (Yan, Xu and Qi 2009), and the outcome does not depend on the number of
+threads. The one approximation is that the topics' totals, which run to many thousands, are brought up to date only
+now and then. In a small corpus they are updated after every token, and the sampler is exact.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from scipy.special import digamma, gammaln
+
+from diachrony.stats import simd
+from diachrony.stats.streams import stream, uniform
+
+ALPHA_SUM, BETA = 5.0, 0.01
+PARTITIONS, _LEAST_PARALLEL_TOKENS = 8, 50_000
+# Tokens of this many documents take turns, so that the processor can work on several at once.
+_TURNS, _AHEAD, _MOST_STALE = 16, 12, 1024
+
+
+@numba.njit(cache=True)
+def _arrange(words: np.ndarray, ends: np.ndarray, n_partitions: int, word_partition: np.ndarray) -> tuple:
+    """The tokens' words and documents in the order of sampling, and the bounds of the cells in it."""
+    cells = np.zeros(len(ends), np.int64)
+    bounds, first = np.zeros(n_partitions**2 + 1, np.int64), 0
+    for document in range(len(ends)):
+        cells[document] = (
+            min((first + ends[document]) * n_partitions // (2 * len(words)), n_partitions - 1) * n_partitions
+        )
+        for token in range(first, ends[document]):
+            bounds[cells[document] + word_partition[words[token]] + 1] += 1
+        first = ends[document]
+    bounds = np.cumsum(bounds)
+    arranged, documents = np.empty(len(words), np.uint32), np.empty(len(words), np.uint32)
+    placed, first = np.zeros(n_partitions**2, np.int64), 0
+    for document in range(len(ends)):
+        for token in range(first, ends[document]):
+            cell = cells[document] + word_partition[words[token]]
+            length, number = (bounds[cell + 1] - bounds[cell]) // _TURNS, placed[cell]
+            place = bounds[cell] + (number % length * _TURNS + number // length if number < length * _TURNS else number)
+            arranged[place], documents[place] = words[token], document
+            placed[cell] += 1
+        first = ends[document]
+    return arranged, documents, bounds
+
+
+@numba.njit(cache=True)
+def _tally(rows: np.ndarray, topics: np.ndarray, counts: np.ndarray) -> None:
+    for token in range(len(rows)):
+        counts[rows[token], topics[token]] += 1
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _sample_cell(form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, run: tuple) -> None:
+    """Draw a new topic for the tokens from `first` to `stop`. `learning` is 0 where the topics' words are fixed."""
+    words, documents, topics = tokens
+    by_word, by_document = counts
+    alphas, beta, beta_sum = priors
+    first, stop, key, stale, learning = run
+    n_topics, last = len(totals), len(words) - 1
+    alpha, betas = simd.load(form, alphas, 0), simd.filled(form, beta)
+    one, own = simd.filled(form, 1), simd.filled(form, learning)
+    inverses, drawn = np.zeros((2, alphas.shape[1]), np.float32), np.empty(stale, np.uint16)
+    for start in range(first, stop, stale):
+        for topic in range(n_topics):
+            inverses[0, topic] = 1 / (totals[topic] + beta_sum)
+            inverses[1, topic] = 1 / (max(totals[topic] - learning, 0) + beta_sum)
+        inverse, inverse_without = simd.load(form, inverses, 0), simd.load(form, inverses, 1)
+        size = min(stale, stop - start)
+        for offset in range(size):
+            token = np.uint64(start + offset)
+            word, document, old = words[token], documents[token], topics[token]
+            simd.prefetch(form, by_word, words[np.uint64(min(start + offset + _AHEAD, last))])
+            of_word, of_document = simd.load(form, by_word, word), simd.load(form, by_document, document)
+            of_word = simd.replaced(of_word, old, of_word - own)
+            of_document = simd.replaced(of_document, old, of_document - one)
+            weights = (of_word + betas) * simd.replaced(inverse, old, inverse_without) * (of_document + alpha)
+            new = np.uint16(simd.draw(weights, uniform(key, token)))
+            new = new if new < n_topics else old
+            by_word[word, old] -= learning
+            by_word[word, new] += learning
+            by_document[document, old] -= np.float32(1)
+            by_document[document, new] += np.float32(1)
+            drawn[np.uint64(offset)] = new
+        changed = np.int64(learning)
+        for offset in range(size):
+            token = np.uint64(start + offset)
+            totals[topics[token]] -= changed
+            topics[token] = drawn[np.uint64(offset)]
+            totals[topics[token]] += changed
+
+
+@numba.njit(cache=True, parallel=True, nogil=True)
+def _sweep(
+    form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, bounds: np.ndarray, run: tuple
+) -> None:
+    words, documents, topics = tokens
+    by_word, by_document = counts
+    alphas, beta, beta_sum = priors
+    n_partitions, key, stale, learning = run
+    # Rows lie far apart, so that no two threads write to one cache line.
+    copies = np.zeros((n_partitions, len(totals) + 16), np.int64)
+    for diagonal in range(n_partitions):
+        for partition in numba.prange(n_partitions):
+            cell = partition * n_partitions + (np.int64(partition) + diagonal) % n_partitions
+            own = copies[partition, : len(totals)]
+            for topic in range(len(totals)):
+                own[topic] = totals[topic]
+            part = (bounds[cell], bounds[cell + 1], key, stale, learning)
+            _sample_cell(form, (words, documents, topics), (by_word, by_document), (alphas, beta, beta_sum), own, part)
+        for topic in range(len(totals)):
+            before = totals[topic]
+            for each in range(n_partitions):
+                totals[topic] += copies[each, topic] - before
+
+
+class Sampler:
+    """The state of a chain. `words` holds the documents one after another, and `ends` says where each ends.
+
+    With `fixed` (words, topics), the topics' words stay as given and only the documents' topics are sampled.
+    """
+
+    def __init__(
+        self,
+        words: np.ndarray,
+        ends: np.ndarray,
+        n_words: int,
+        n_topics: int,
+        seed: int,
+        *,
+        partitions: int | None = None,
+        fixed: np.ndarray | None = None,
+    ) -> None:
+        self.n_topics, self.seed, self.iteration, self._fixed = n_topics, seed, 0, fixed
+        self.partitions = partitions or (PARTITIONS if len(words) >= _LEAST_PARALLEL_TOKENS else 1)
+        self.words, self.documents, self.bounds = _arrange(
+            words, ends, self.partitions, _even_partitions(words, n_words, self.partitions)
+        )
+        self.alpha = np.full(n_topics, ALPHA_SUM / n_topics)
+        self._by_word, self._by_document = simd.matrix(n_words, n_topics), simd.matrix(len(ends), n_topics)
+        self.assign(np.random.default_rng(seed).integers(n_topics, size=len(words), dtype=np.uint16))
+
+    def assign(self, topics: np.ndarray) -> None:
+        """Set each token's topic, in the order of `self.words`."""
+        self.topics = topics
+        self._by_word[:], self._by_document[:] = 0, 0
+        _tally(self.documents, topics, self._by_document)
+        if self._fixed is None:
+            _tally(self.words, topics, self._by_word)
+        else:
+            self.by_word[:] = self._fixed
+        self._totals = self.by_word.sum(axis=0, dtype=np.float64).astype(np.int64)
+
+    @property
+    def by_word(self) -> np.ndarray:
+        return self._by_word[:, : self.n_topics]
+
+    @property
+    def by_document(self) -> np.ndarray:
+        return self._by_document[:, : self.n_topics]
+
+    def sweep(self, beta: float = BETA) -> None:
+        self.iteration += 1
+        alphas = simd.matrix(1, self.n_topics)
+        alphas[0, : self.n_topics] = self.alpha
+        stale = int(np.clip(len(self.words) // (20 * self.n_topics * self.partitions**2), 1, _MOST_STALE))
+        run = (self.partitions, stream(self.seed, self.iteration), stale, np.float32(self._fixed is None))
+        priors = (alphas, np.float32(beta), np.float32(beta * len(self._by_word)))
+        tokens, counts = (self.words, self.documents, self.topics), (self._by_word, self._by_document)
+        _sweep(simd.shape(self.n_topics), tokens, counts, priors, self._totals, self.bounds, run)
+
+
+def use_threads(n: int) -> None:
+    numba.set_num_threads(max(1, min(n, numba.config.NUMBA_NUM_THREADS, PARTITIONS)))
+
+
+def _even_partitions(words: np.ndarray, n_words: int, n_partitions: int) -> np.ndarray:
+    """Runs of words with about equal numbers of tokens. Runs keep each partition's rows together in memory."""
+    counts = np.zeros((n_words, 1))
+    _tally(words, np.zeros(len(words), np.uint8), counts)
+    middles = np.cumsum(counts) - counts[:, 0] / 2
+    return np.minimum(middles * n_partitions // len(words), n_partitions - 1).astype(np.int64)
+
+
+@numba.njit(cache=True)
+def _histograms(counts: np.ndarray) -> np.ndarray:
+    """(columns, highest count + 1): how many rows have each count."""
+    found = np.zeros((counts.shape[1], int(counts.max()) + 1), np.int64)
+    for row in range(counts.shape[0]):
+        for column in range(counts.shape[1]):
+            found[column, int(counts[row, column])] += 1
+    return found
+
+
+def learn_alpha(by_document: np.ndarray, alpha: np.ndarray, steps: int = 5) -> np.ndarray:
+    """Some steps of Minka's (2000) fixed point for the Dirichlet prior, on histograms of the counts (Wallach 2008)."""
+    found = _histograms(by_document)
+    topic, count = np.nonzero(found)
+    often = found[topic, count]
+    lengths, repeats = np.unique(by_document.sum(axis=1), return_counts=True)
+    for _ in range(steps):
+        above = np.bincount(topic, often * (digamma(alpha[topic] + count) - digamma(alpha)[topic]), len(alpha))
+        alpha = np.clip(alpha * above / (repeats @ (digamma(lengths + alpha.sum()) - digamma(alpha.sum()))), 1e-4, 1e3)
+    return alpha
+
+
+def log_likelihood(by_word: np.ndarray, by_document: np.ndarray, alpha: np.ndarray, beta: float = BETA) -> float:
+    """log p(words, topics) for each token, in nats, with the distributions integrated out."""
+
+    def evidence(counts: np.ndarray, priors: np.ndarray, sizes: np.ndarray, prior_sum: Any) -> float:
+        found = _histograms(counts)
+        column, count = np.nonzero(found)
+        gain = found[column, count] @ (gammaln(priors[column] + count) - gammaln(priors)[column])
+        return float(gain - (gammaln(sizes + prior_sum) - gammaln(prior_sum)).sum())
+
+    lengths = by_document.sum(axis=1, dtype=np.float64)
+    of_words = evidence(by_word, np.full(len(alpha), beta), by_word.sum(axis=0, dtype=np.float64), beta * len(by_word))
+    return (of_words + evidence(by_document, alpha, lengths, alpha.sum())) / lengths.sum()

@@ -1,0 +1,1 @@
+"""Which words changed, and when: ranked by word vectors, then tested with an encoder on other documents."""
