@@ -7,6 +7,7 @@ from diachrony.api.models import scan, topics, vectors
 from diachrony.api.studies import demo, repeat, study
 from diachrony.api.terms import adapt, term
 from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.explorer.serving import explore
 from diachrony.version import __version__
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "demo",
     "divergence",
     "entropy",
+    "explore",
     "export",
     "frequency",
     "info",

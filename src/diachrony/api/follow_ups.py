@@ -37,6 +37,10 @@ class Divergence(Result):
         """Some features' contributions at every date."""
         return self._sliding().contributions(many(features))
 
+    def query(self, feature: str) -> str:
+        """The query that finds a feature in the text."""
+        return str(pl.select(self._sliding().contrast.counts.query(pl.lit(feature))).item())
+
     def examples(self, date: Any, most: int = 4) -> pl.DataFrame:
         """A passage for each of the leading features at a date."""
         return self._sliding().examples(
@@ -44,31 +48,42 @@ class Divergence(Result):
         )
 
 
-class Term(Result):
+class _Nameable(Result):
+    def _keys(self, kind: str) -> dict[int, list[str]]:
+        """For each number in the tables, its keys in the file of names."""
+        raise NotImplementedError
+
+    def store_names(self, names: dict[tuple[str, int], str]) -> None:
+        """Save names by kind and number with the corpus. This result stays as it is."""
+        for kind, number in names:
+            if number not in self._keys(kind):
+                raise DiachronyError(f"There is no {kind} {number}. They are numbered 1 to {len(self._keys(kind))}.")
+        changes = {(kind, key): name for (kind, number), name in names.items() for key in self._keys(kind)[number]}
+        give_names(self.analysis.state.names_file, changes)
+
+
+class Term(_Nameable):
     def explain(self, date: Any) -> dict[str, pl.DataFrame]:
         """The documents, groups, clusters and heads behind the shift into the period that holds `date`."""
         return dict(self.analysis.state.explain(date))
 
-    def name(self, names: dict[int, str]) -> Result:
-        """Name clusters by their numbers, for this and later runs. Clusters given one name are merged."""
-        members = dict(self.clusters.select("cluster", "fitted_clusters").rows())
-        if unknown := names.keys() - members.keys():
-            raise DiachronyError(f"There is no cluster {unknown.pop()}. They are numbered 1 to {len(members)}.")
-        changes = {("cluster", each): name for number, name in names.items() for each in members[number].split()}
-        give_names(self.analysis.state.names_file, changes)
+    def _keys(self, kind: str) -> dict[int, list[str]]:
+        return dict(self.clusters.select("cluster", pl.col("fitted_clusters").str.split(" ")).rows())
+
+    def name(self, clusters: dict[int, str]) -> Result:
+        """The result with clusters named by their numbers, as in all later runs. Those given one name are merged."""
+        self.store_names({("cluster", number): name for number, name in clusters.items()})
         return self.call.run()
 
 
-class Topics(Result):
+class Topics(_Nameable):
+    def _keys(self, kind: str) -> dict[int, list[str]]:
+        return {number: [key] for number, key in self.tables[f"{kind}s"].select(kind, "key").rows()}
+
     def name(self, topics: dict[int, str] | None = None, groups: dict[int, str] | None = None) -> Result:
-        """Name topics and groups by their numbers, for this and later runs."""
-        changes = {}
-        for kind, table, names in (("topic", self.topics, topics), ("topic_group", self.topic_groups, groups)):
-            keys = dict(table.select(kind, "key").rows())
-            if unknown := (names or {}).keys() - keys.keys():
-                raise DiachronyError(f"There is no {kind} {unknown.pop()}. They are numbered 1 to {len(keys)}.")
-            changes.update({(kind, keys[number]): name for number, name in (names or {}).items()})
-        give_names(self.analysis.state.names_file, changes)
+        """The result with topics and groups named by their numbers, as in all later runs."""
+        given = {"topic": topics or {}, "topic_group": groups or {}}
+        self.store_names({(kind, number): name for kind, names in given.items() for number, name in names.items()})
         return self.call.run()
 
     def infer(self, documents: Corpus | Texts) -> pl.DataFrame:

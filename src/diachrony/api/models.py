@@ -173,7 +173,7 @@ def scan(
     Parameters
     ----------
     words
-        A file of words to test, one a line, in place of the scan's own candidates.
+        A file of words or other queries to test, one a line, in place of the scan's own candidates.
     candidates
         How many of the leading words to test with the encoder.
     usages

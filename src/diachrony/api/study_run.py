@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from diachrony.api.results import Result, check_output, claim, describe, write_bytes
-from diachrony.api.verbs import VERBS, Call
+from diachrony.api.verbs import VERBS, Call, defaults_of
 from diachrony.corpus.corpus import Corpus
 from diachrony.errors import DiachronyError
 from diachrony.progress import duration, say
@@ -35,7 +35,7 @@ class Study:
 
     def run(self, sections: Sequence[str], terms: Sequence[str], options: dict[str, Any]) -> "Study":
         self._check(options)
-        most = None if options["all_usages"] else options["max_usages"] or 5000
+        most = None if options["all_usages"] else options["max_usages"] or defaults_of("term")["max_usages"]
         self._steps = plan.plan(self.corpus, sections, terms, most)
         if not self._steps:
             raise DiachronyError("The section `terms` needs a --term.")

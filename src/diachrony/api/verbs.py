@@ -87,7 +87,7 @@ class Call:
                 parts += map(repr, value)
             else:
                 parts.append(f"{parameter.name}={value!r}" if parameter.kind == Parameter.KEYWORD_ONLY else repr(value))
-        return f"import diachrony as dy\ndy.{self.verb}({', '.join(parts)})"
+        return f"import diachrony as dy\nresult = dy.{self.verb}({', '.join(parts)})"
 
     def run(self, **changes: Any) -> Any:
         positional, options = [], {**self.arguments, **changes}
@@ -104,6 +104,10 @@ def many(values: Any) -> list[Any]:
     if isinstance(values, list | tuple):
         return [each for value in values for each in many(value)]
     return [] if values is None else [values]
+
+
+def defaults_of(name: str) -> dict[str, Any]:
+    return {each.name: each.default for each in inspect.signature(VERBS[name]).parameters.values()}
 
 
 def settings_from(kind: type[R], options: dict[str, Any]) -> R:
@@ -134,6 +138,7 @@ def selected(
         raise DiachronyError(
             f"This needs a corpus, not a {type(corpus).__name__}. Make one with dy.ingest(..., out=...)."
         )
+    corpus = corpus.with_current_fields() if (corpus.path / "fields").is_dir() else corpus
     corpus = corpus.where(*many(where)).between(start, end)
     return corpus if exclude is None else corpus.exclude(read_list(exclude, ["id"]))
 

@@ -58,7 +58,9 @@ def curve(
     data = data.with_columns(sure=(pl.col("value_q") < LEVEL).fill_null(False) if tested else True)
     x = time_axis(data)
     y = {"title": title, "scale": {"zero": zero}, "axis": {"format": ".0%" if percent else "~r"}}
-    base = drawn(data, "sure", "start", "date", series or "", *("value" + part for part in _PARTS)).encode(x=x)
+    base = drawn(
+        data, "sure", "start", "end", "date", "query", series or "", *("value" + part for part in _PARTS)
+    ).encode(x=x)
     own = colours(series, data[series]) if series else alt.value(colour)
     several = series is not None and data[series].n_unique() > 1
     layers = []

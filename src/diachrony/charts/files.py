@@ -5,10 +5,9 @@ from typing import Any
 from diachrony.errors import DiachronyError
 
 FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
-_PRINT_RESOLUTION = 300
 
 
-def render(specification: dict[str, Any], kind: str) -> bytes:
+def render(specification: dict[str, Any], kind: str, pixels_an_inch: int = 300) -> bytes:
     import vl_convert
 
     if kind == "svg":
@@ -16,5 +15,5 @@ def render(specification: dict[str, Any], kind: str) -> bytes:
     if kind == "pdf":
         return bytes(vl_convert.vegalite_to_pdf(specification, allowed_base_urls=[]))
     if kind == "png":
-        return bytes(vl_convert.vegalite_to_png(specification, ppi=_PRINT_RESOLUTION, allowed_base_urls=[]))
+        return bytes(vl_convert.vegalite_to_png(specification, ppi=pixels_an_inch, allowed_base_urls=[]))
     raise DiachronyError(f"A figure cannot be saved as {kind!r}. Choose svg, pdf or png.")

@@ -58,7 +58,7 @@ def ranked(
     table: pl.DataFrame, label: str, value: str, title: str, axis: str, colour: str = BLUE, width: int = WIDTH - 120
 ) -> Chart:
     """Horizontal bars in the table's order."""
-    bars = drawn(table, label, value, "query", "count", "other_count", "p", "q").mark_bar(
+    bars = drawn(table, label, value, "feature", "date", "count", "other_count", "p", "q").mark_bar(
         color=colour, height=11, cursor="pointer"
     )
     y = alt.Y(

@@ -39,17 +39,23 @@ class Corpus:
         return self.documents.height
 
     def __repr__(self) -> str:
-        return f"<Corpus {self.path.name}: {len(self):,} documents, {self.n_tokens:,} tokens, {self.span}>"
+        return f"<Corpus {self.name}: {len(self):,} documents, {self.n_tokens:,} tokens, {self.span}>"
 
     def where(self, *conditions: str, **fields: Any) -> Corpus:
         """The documents that meet every condition: `where("year=1750..1799")`, `where(journal=["A", "B"])`."""
         texts = [*conditions, *(filters.condition(name, value) for name, value in fields.items())]
-        everything = with_derived_fields(self.store) if texts else self.documents
-        corpus = replace(self, documents=everything.join(self.documents, on="id", how="semi", maintain_order="left"))
+        if not texts:
+            return self
+        everything, corpus = with_derived_fields(self.store), self.with_current_fields()
         for text in texts:
             chosen = pl.col("id").is_in(everything["id"].filter(filters.select(everything, text)).implode())
             corpus = corpus._narrowed(chosen, repr(text), where=[*corpus.selection.get("where", []), text])
         return corpus
+
+    def with_current_fields(self) -> Corpus:
+        """The same documents, with the topics and names that were saved since the corpus was opened."""
+        current = with_derived_fields(self.store)
+        return replace(self, documents=current.join(self.documents, on="id", how="semi", maintain_order="left"))
 
     def between(self, start: Any = None, end: Any = None) -> Corpus:
         """The documents from the year or date `start` to the year or date `end`, both included."""
@@ -86,6 +92,11 @@ class Corpus:
     @property
     def path(self) -> Path:
         return self.store.path
+
+    @property
+    def name(self) -> str:
+        """The folder's name, or that of the study which holds it."""
+        return self.path.parent.name if self.path.name == "corpus" else self.path.name
 
     @property
     def language(self) -> str:

@@ -6,6 +6,7 @@ threads. The one approximation is that the topics' totals, which run to many tho
 now and then. In a small corpus they are updated after every token, and the sampler is exact.
 """
 
+from threading import Lock
 from typing import Any
 
 import numba
@@ -19,6 +20,8 @@ ALPHA_SUM, BETA = 5.0, 0.01
 PARTITIONS, _LEAST_PARALLEL_TOKENS = 8, 50_000
 # Tokens of this many documents take turns, so that the processor can work on several at once.
 _TURNS, _AHEAD, _MOST_STALE = 16, 12, 1024
+# Numba's simplest pool of threads takes one caller at a time.
+_ONE_SWEEP = Lock()
 
 
 @numba.njit(cache=True)
@@ -170,7 +173,8 @@ class Sampler:
         run = (self.partitions, stream(self.seed, self.iteration), stale, np.float32(self._fixed is None))
         priors = (alphas, np.float32(beta), np.float32(beta * len(self._by_word)))
         tokens, counts = (self.words, self.documents, self.topics), (self._by_word, self._by_document)
-        _sweep(simd.shape(self.n_topics), tokens, counts, priors, self._totals, self.bounds, run)
+        with _ONE_SWEEP:
+            _sweep(simd.shape(self.n_topics), tokens, counts, priors, self._totals, self.bounds, run)
 
 
 def use_threads(n: int) -> None:

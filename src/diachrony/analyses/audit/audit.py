@@ -59,7 +59,7 @@ def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
             tables.add(timeline=pl.concat(parts), overall=overall)
     findings += _breaks(breaks)
     tables.add(
-        findings=pl.DataFrame(findings, schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String), orient="row"),
+        audit=pl.DataFrame(findings, schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String), orient="row"),
         skipped=read_frame(corpus.path / "problems.parquet").filter("skipped").drop("skipped"),
     )
     facts = {"n_documents": len(corpus), "n_tokens": corpus.n_tokens, "language": language_name(corpus.language)}

@@ -104,7 +104,7 @@ class _Job:
     stop: int
 
 
-def _sentences(corpus: Corpus, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def sentences_of(corpus: Corpus, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     stretches = [(words, np.diff(bounds)) for words, _, bounds in running_text(corpus, "word", numbers)]
     words, lengths = map(np.concatenate, zip(*stretches, strict=True))
     return words, np.append(0, np.cumsum(lengths[lengths > 0]))
@@ -136,12 +136,12 @@ def _train(job: _Job) -> None:
         numbers, model = numbering(corpus, "word", job.words), Model(len(job.words), plan.settings, plan.seed)
         first = _restore(model, chain)
         if plan.from_corpus and not first:
-            model.train(*_sentences(corpus, numbers), (plan.seed,), plan.threads)
+            model.train(*sentences_of(corpus, numbers), (plan.seed,), plan.threads)
         for number in range(first, job.stop):
             counts = np.zeros(len(job.words), np.int64)
             if (members := chain.period == number).any():
                 counts = model.train(
-                    *_sentences(corpus.subset(members), numbers), (plan.seed, number + 1), plan.threads
+                    *sentences_of(corpus.subset(members), numbers), (plan.seed, number + 1), plan.threads
                 )
             table = pl.DataFrame({"word": job.words, "count": counts, "vector": np.ascontiguousarray(model.vectors)})
             with whole(chain.path(number)) as temporary:

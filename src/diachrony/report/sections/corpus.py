@@ -50,7 +50,7 @@ def ingested(analysis: Analysis) -> Section:
 
 def info(analysis: Analysis) -> Section:
     facts, tables = analysis.facts, analysis.tables
-    timeline, audit, skipped = tables.get("overall", tables["timeline"]), tables["findings"], tables["skipped"]
+    timeline, audit, skipped = tables.get("overall", tables["timeline"]), tables["audit"], tables["skipped"]
     findings = [
         f"The corpus has {plural(facts['n_documents'], 'document')} in {facts['language']}, dated {facts['span']}, "
         f"with {facts['n_tokens']:,} tokens and {facts['n_words']:,} different words."

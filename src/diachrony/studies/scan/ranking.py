@@ -75,7 +75,8 @@ def rank(spaces: Spaces) -> pl.DataFrame:
 
 def neighbours_around(spaces: Spaces, words: list[str], splits: list[int]) -> list[tuple[str | None, str | None]]:
     """Each word's nearest words before its split, and from it on."""
-    numbers, found = spaces.numbers(words), [[None, None] for _ in words]
+    numbers = [-1 if word not in spaces.words else spaces.words.index_of(word) or 0 for word in words]
+    found: list[list[str | None]] = [[None, None] for _ in words]
     periods, chain = np.flatnonzero(spaces.usable).tolist(), spaces.chains[0]
     for side, ordered in enumerate((periods, periods[::-1])):
         sums, counts = (
@@ -85,7 +86,7 @@ def neighbours_around(spaces: Spaces, words: list[str], splits: list[int]) -> li
         for period in ordered:
             sums += _weighted(spaces, chain, period)
             counts += spaces.counts[0, period] * spaces.has_vector[0, period]
-            for place, (number, split) in enumerate(zip(numbers.tolist(), splits, strict=True)):
+            for place, (number, split) in enumerate(zip(numbers, splits, strict=True)):
                 own = [each for each in ordered if (each >= split) == bool(side)]
                 if own and period == own[-1] and number >= 0 and counts[number]:
                     cosines = np.where(
@@ -95,5 +96,5 @@ def neighbours_around(spaces: Spaces, words: list[str], splits: list[int]) -> li
                     )
                     cosines[number] = -np.inf
                     best = np.argsort(-cosines, kind="stable")[:_NEIGHBOURS]
-                    found[place][side] = ", ".join(spaces.words[best[np.isfinite(cosines[best])]])  # type: ignore[call-overload]
+                    found[place][side] = ", ".join(spaces.words[best[np.isfinite(cosines[best])]])
     return [(before, after) for before, after in found]

@@ -1,0 +1,63 @@
+"""The statistics of a term, on made-up vectors: PRT's shuffles beside a NumPy loop, and all of them at the paper's size."""
+
+import resource
+
+import numpy as np
+import polars as pl
+from common import SCRATCH, table, timed
+
+import diachrony as dy
+from diachrony.analyses.terms.trace import Settings, Trace
+from diachrony.analyses.terms.usages import find_usages
+from diachrony.api.verbs import defaults_of, settings_from
+from diachrony.stats.shift import compare_usages
+
+SHUFFLES = 100_000
+
+
+def usage_vectors(n, random):
+    centres = random.normal(size=(20, 768)).astype(np.float32)
+    return 2 + centres[random.integers(20, size=n)] + random.standard_normal((n, 768), np.float32)
+
+
+def numpy_loop(vectors, n_first, shuffles, random):
+    values = np.empty(shuffles)
+    for number in range(shuffles):
+        shuffled = vectors[random.permutation(len(vectors))]
+        first, second = shuffled[:n_first].mean(axis=0), shuffled[n_first:].mean(axis=0)
+        values[number] = np.linalg.norm(first) * np.linalg.norm(second) / (first @ second)
+    return values
+
+
+def shuffling(n_usages, n_documents, random):
+    vectors, document = usage_vectors(n_usages, random), np.sort(random.integers(n_documents, size=n_usages))
+    later = document >= n_documents // 2
+    ours = timed(compare_usages, vectors, document, later, shuffles=SHUFFLES, random=random, measures=("prt",))[0]
+    loop = timed(numpy_loop, vectors, int((~later).sum()), SHUFFLES // 10, random)[0] * 10
+    return f"{n_usages:,} usages in {n_documents} documents", ours, loop, loop / ours
+
+
+def paper_size(random):
+    """126,540 usages in 41,786 documents over 99 years, growing as the paper's corpus does."""
+    years = 1924 + np.floor(99 * np.sqrt(random.random(41_786))).astype(int)
+    weights = random.pareto(2, len(years))
+    counts = 1 + random.multinomial(126_540 - len(years), weights / weights.sum())
+    words = ["photon", "state", "level", "meson", "pion", "correction"]
+    texts = [" ".join(f"A virtual {word} is seen." for word in random.choice(words, n)) for n in counts]
+    corpus = dy.ingest(pl.DataFrame({"year": years, "text": texts}), out=SCRATCH / "paper-size", replace=True)
+    usages = find_usages(corpus, "virtual", period=1, most=None, min_usages=10, seed=0)
+    settings = settings_from(Settings, {**defaults_of("term"), "shuffles": SHUFFLES, "heads": False})
+    vectors = usage_vectors(len(usages.hits), random)
+    seconds, _ = timed(lambda: dict(Trace(usages, vectors, "virtual", settings).analysis().tables))
+    print(
+        f"All statistics for {len(usages.hits):,} usages over {len(usages.periods)} years, with {SHUFFLES:,} shuffles: {seconds:.0f} s",
+        end="",
+    )
+    print(f" and {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB.")
+
+
+if __name__ == "__main__":
+    random = np.random.default_rng(0)
+    rows = [shuffling(*size, random) for size in ((1144, 181), (2600, 850))]
+    table(["100,000 shuffles for PRT", "Diachrony (s)", "NumPy loop (s, scaled up from 10,000)", "lead"], rows)
+    paper_size(random)

@@ -1,0 +1,71 @@
+"""The verb `explore`: serve a corpus on the loopback address until it is stopped."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from diachrony.api.verbs import File, verb
+from diachrony.errors import DiachronyError
+
+if TYPE_CHECKING:
+    import socket
+
+    from diachrony.corpus.corpus import Corpus
+
+USUAL_PORT = 8765
+
+
+@verb
+def explore(corpus: Corpus, *, port: int | None = None, model: File | None = None, browser: bool = True) -> None:
+    """Explore a corpus in the browser, from any curve to the passages behind it.
+
+    Parameters
+    ----------
+    port
+        The port to listen on. By default 8765, or a free one if that is taken.
+    browser
+        Open the page in the browser.
+    """
+    import asyncio
+    import secrets
+    import tempfile
+    import threading
+    import webbrowser
+    from concurrent.futures import ThreadPoolExecutor
+    from contextvars import copy_context
+    from pathlib import Path
+
+    import uvicorn
+
+    from diachrony.explorer.application import Explorer
+
+    token, listener = secrets.token_urlsafe(24), _listen(port)
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
+    application = Explorer(corpus, None if model is None else str(model), token).application()
+    server = uvicorn.Server(
+        uvicorn.Config(application, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    )
+    print(f"The explorer is at {address}\nKeep that address to yourself. Stop with Ctrl-C.", flush=True)
+    # The server has its own thread, because a notebook already runs an event loop in this one.
+    with listener, tempfile.TemporaryDirectory() as private, ThreadPoolExecutor(1) as thread:
+        serving = thread.submit(copy_context().run, asyncio.run, server.serve([listener]))
+        if browser:
+            # Other users can read a browser's command line, so the token goes to it in a file.
+            opener = Path(private) / "open.html"
+            opener.write_text(f'<meta http-equiv="refresh" content="0;url={address}">')
+            threading.Thread(target=webbrowser.open, args=(opener.as_uri(),), daemon=True).start()
+        try:
+            serving.result()
+        except KeyboardInterrupt:
+            server.should_exit = True
+
+
+def _listen(port: int | None) -> socket.socket:
+    import socket
+
+    try:
+        return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return _listen(0)
+        raise DiachronyError(f"--port {port} cannot be used: {error}. Choose another, or leave it out.") from None

@@ -1,0 +1,160 @@
+import socket
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import tokenizers
+import torch
+import transformers
+from texts import ENCODER, papers
+
+import diachrony as dy
+from diachrony.analyses.terms.encoding import choice, models
+from diachrony.analyses.terms.encoding.encoder import Context, Encoder, Recipe
+
+AWKWARD = "Le ﬁn\u200b café 😀 naïve:  the cur\u200brént\u00a0runs."
+SPAN = (AWKWARD.index("cur"), AWKWARD.index("\u00a0"))
+
+
+@pytest.fixture(scope="module")
+def recipe():
+    return Recipe(models.find_model(ENCODER), (1, 2))
+
+
+def test_a_vector_is_the_papers(recipe):
+    text = "The dephlogisticated air burns."
+    tokenizer, network = (
+        transformers.AutoTokenizer.from_pretrained(recipe.model.folder),
+        transformers.AutoModel.from_pretrained(recipe.model.folder),
+    )
+    states = network(**tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
+    expected = (
+        (states[1] + states[2])[0, 2 : 2 + len(tokenizer.tokenize("dephlogisticated"))].mean(dim=0).detach().numpy()
+    )
+    found = Encoder(recipe).encode(
+        [Context("A much longer sentence, which pads the other. " * 2, ((0, 1),)), Context(text, ((4, 20),))]
+    )
+    assert found[1][0] == pytest.approx(expected, abs=1e-4)
+    assert Encoder(replace(recipe, layers=(1,))).encode([Context(text, ((0, 3),))])[0][0] == pytest.approx(
+        states[1][0, 1].detach().numpy(), abs=1e-4
+    )
+
+
+def tiny_model(kind, folder):
+    """A RoBERTa of random weights with a byte-level BPE or a SentencePiece (Unigram) vocabulary."""
+    tokenizer = {"bpe": tokenizers.ByteLevelBPETokenizer, "sentencepiece": tokenizers.SentencePieceUnigramTokenizer}[
+        kind
+    ]()
+    options = {"unk_token": "<unk>"} if kind == "sentencepiece" else {}
+    tokenizer.train_from_iterator(
+        [*papers()["text"][:20], AWKWARD],
+        vocab_size=330,
+        show_progress=False,
+        special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"],
+        **options,
+    )
+    tokenizer.post_processor = tokenizers.processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+    names = {
+        "cls_token": "<s>",
+        "sep_token": "</s>",
+        "pad_token": "<pad>",
+        "unk_token": "<unk>",
+        "mask_token": "<mask>",
+    }
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer, **names).save_pretrained(folder)
+    sizes = {
+        "hidden_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "intermediate_size": 16,
+        "max_position_embeddings": 66,
+    }
+    transformers.RobertaForMaskedLM(transformers.RobertaConfig(vocab_size=330, **sizes)).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "sentencepiece"])
+def test_subwords_align_even_in_an_overlong_context(kind, tmp_path):
+    encoder = Encoder(Recipe(models.find_model(ENCODER if kind == "wordpiece" else tiny_model(kind, tmp_path)), (2,)))
+    filler = "the salt and the moon " * 200
+    contexts = [
+        Context(AWKWARD, (SPAN,)),
+        Context(filler + AWKWARD + filler, (tuple(len(filler) + each for each in SPAN),)),
+    ]
+    for ids, inside in encoder.subwords(contexts):
+        letters = "".join(filter(str.isalpha, encoder.tokenizer.decode(np.array(ids)[inside[0]])))
+        assert letters.replace("é", "e") == "current"
+    assert len(ids) == (512 if kind == "wordpiece" else 64) and abs(np.flatnonzero(inside[0]).mean() - len(ids) / 2) < 2
+    assert np.isfinite(encoder.encode(contexts)[1]).all()
+
+
+@pytest.mark.parametrize("arithmetic", ["int8", "bfloat16", "float16"])
+def test_fast_arithmetic_is_faithful_and_opens_no_connection(recipe, arithmetic, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("Encoding opened a connection."))
+    contexts = [Context(text[:200], ((0, 2),)) for text in papers()["text"][:30]]
+    fast = replace(recipe, model=models.find_model(ENCODER), arithmetic=arithmetic)
+    assert (
+        choice.FAITHFUL
+        < choice.mean_cosine(choice.targets(recipe, contexts), choice.targets(fast, contexts))
+        < 1 + 1e-6
+    )
+
+
+def test_an_unfaithful_arithmetic_is_not_chosen(make, monkeypatch):
+    monkeypatch.setattr("diachrony.analyses.terms.encoding.arithmetic.candidates", lambda *_: ["int8"])
+    corpus = make(papers()["text"][:3])
+    assert choice.choose_recipe(corpus, ENCODER, "last4", "auto").arithmetic == "int8"
+    monkeypatch.setattr(choice, "FAITHFUL", 0.9999999)
+    assert choice.choose_recipe(corpus, ENCODER, "last4", "auto").arithmetic == "float32"
+
+
+@pytest.mark.skipif(not torch.cuda.is_available() and not torch.backends.mps.is_available(), reason="There is no GPU")
+def test_a_gpu_agrees_with_the_processor(recipe):
+    contexts = [Context(AWKWARD, (SPAN,))]
+    on_gpu = replace(recipe, arithmetic="float16", device=models.best_device())
+    assert choice.mean_cosine(choice.targets(recipe, contexts), choice.targets(on_gpu, contexts)) > choice.FAITHFUL
+
+
+def test_a_model_that_cannot_be_loaded_is_named(planted, tmp_path):
+    (tiny_model("bpe", tmp_path) / "model.safetensors").write_bytes(b"broken")
+    for model in ("./no/such/folder", tmp_path):
+        with pytest.raises(dy.DiachronyError, match=f"'{model}' cannot be loaded: ."):
+            dy.term(planted, "current", model=model)
+    with pytest.raises(dy.DiachronyError, match="which has 2"):
+        dy.term(planted, "current", model=ENCODER, layers=3)
+
+
+SMALL = {"epochs": 2, "chunk": 32, "batch_size": 16, "rate": 1e-3}
+
+
+def test_adaptation_lowers_the_loss_and_resumes_exactly(planted, tmp_path, monkeypatch):
+    from diachrony.analyses.terms import adapt
+
+    corpus = planted.between(1775, 1784)
+    whole = dy.adapt(corpus, out=tmp_path / "whole", model=ENCODER, **SMALL)
+    assert whole.losses["validation_loss"].is_sorted(descending=True) and whole.losses["epoch"].to_list() == [0, 1, 2]
+    checkpoint = adapt._Run._checkpoint
+
+    def stop(run):
+        checkpoint(run)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(adapt._Run, "_checkpoint", stop)
+        dy.adapt(corpus, out=tmp_path / "broken", model=ENCODER, **SMALL)
+    assert dy.adapt(corpus, out=tmp_path / "broken", model=ENCODER, **SMALL).losses.equals(whole.losses)
+    assert models.find_model(tmp_path / "broken").identity == models.find_model(tmp_path / "whole").identity
+    options = {"period": 5, "heads": False, "affinity_cap": 0, "shuffles": 9}
+    adapted, base = (
+        dy.term(corpus, "current", model=model, **options).timeline["prt"][1] for model in (tmp_path / "whole", ENCODER)
+    )
+    assert adapted != base
+    with pytest.raises(dy.DiachronyError, match="other settings"):
+        dy.adapt(corpus, out=tmp_path / "whole", model=ENCODER)
+
+
+def test_base_models_are_compared_on_the_same_text(planted, tmp_path):
+    result = dy.adapt(
+        planted, out=tmp_path / "out", model=[ENCODER, tiny_model("bpe", tmp_path / "random")], term="oxygen", epochs=0
+    )
+    assert result.findings[-1].startswith(ENCODER) and result.held_out["id"].min() >= "1780"

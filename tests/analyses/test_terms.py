@@ -1,0 +1,113 @@
+import polars as pl
+import pytest
+from texts import CHANGE, ENCODER, papers
+
+import diachrony as dy
+from diachrony.analyses.terms.encoding.encoder import Encoder
+from diachrony.analyses.terms.heads import dependencies
+from diachrony.corpus.query import search
+
+QUICK = {"model": ENCODER, "period": 10, "shuffles": 999, "clusters": 4}
+
+
+@pytest.fixture(scope="module")
+def current(planted):
+    return dy.term(planted, "current", near=["battery"], rolling=3, **QUICK)
+
+
+def test_a_planted_shift_is_found_by_every_measure(current):
+    for measure in ("prt", "apd", "jsd", "jsd_ap"):
+        assert current.timeline.filter(pl.col(f"{measure}_q") < 0.05)["start"].to_list() == [CHANGE]
+    assert current.timeline["prt"][0] is None and current.timeline["n_usages"].sum() == 360
+    assert current.correlations.filter(first="prt", second="jsd")["r"].item() > 0.9
+    assert current.timeline["prt_rolling"][2] == pytest.approx(current.timeline["prt"][1:4].mean())
+    assert "between 1770–1779 and 1780–1789" in current.findings[1]
+
+
+def test_clusters_heads_and_neighbours_tell_the_story(current):
+    rising = current.cluster_shares.filter(start=1800).sort("share")["cluster"][-1]
+    assert "battery" in current.clusters.filter(cluster=rising)["words"].item()
+    assert current.examples.filter(cluster=rising)["date"].min() >= "1780"
+    assert set(current.heads.filter(start=1750, role="modifier")["lemma"]) == {"strong"}
+    assert current.similarities["similarity"].is_null().to_list() == [True] * 3 + [False] * 3
+    assert "electric" in current.neighbours.filter(start=1800)["word"]
+    assert current.map.height == current.usages.height == 360
+
+
+def test_the_peak_is_explained(current):
+    peak = current.peak.row(0, named=True)
+    assert peak["start"] == CHANGE and peak["prt_p_without"] < 0.05
+    assert (peak["within"], peak["mix"]) == pytest.approx((1, 0), abs=0.01)
+    assert current.explain(1795)["peak"]["start"].item() == 1790
+    with pytest.raises(dy.DiachronyError, match="no comparison at that date"):
+        current.explain(1751)
+
+
+def test_random_dates_show_no_change(unchanging):
+    result = dy.term(unchanging, "current", heads=False, **QUICK)
+    assert "no change beyond chance" in result.findings[0] and result.trends["p"].min() > 0.01
+
+
+def test_growing_polysemy_is_a_trend(make):
+    frame, other = papers(), papers(5, changing=False)
+    texts = [
+        late if year >= CHANGE else early
+        for year, early, late in zip(frame["year"], frame["text"], other["text"], strict=True)
+    ]
+    result = dy.term(make(texts, year=frame["year"]), "current", heads=False, **QUICK)
+    assert (
+        result.trends.filter(pl.col("measure") != "entropy_ap")
+        .select((pl.col("slope") > 0).all() & (pl.col("p") < 0.05).all())
+        .item()
+    )
+    assert result.timeline["aid_ci_high"][0] < result.timeline["aid_ci_low"][-1]
+
+
+def test_a_sample_is_stated_and_nothing_is_encoded_twice(planted, current, monkeypatch):
+    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("A usage was encoded again."))
+    result = dy.term(planted, "current", max_usages=120, by="journal", heads=False, **QUICK)
+    assert "sample of 120 of the 360" in result.notes[0] and result.overall["n_usages"].to_list() == [20] * 6
+    assert result.timeline.group_by("group").agg(pl.col("n_usages_all").sum()).sort("group").rows() == [
+        ("A", 240),
+        ("B", 120),
+    ]
+    assert (
+        dy.term(planted, "current", max_usages=120, all_usages=True, **QUICK)
+        .timeline["prt"]
+        .equals(current.timeline["prt"])
+    )
+
+
+def test_a_concept_has_parts_and_a_thin_period_has_no_measures(planted):
+    result = dy.term(planted.where("year!=1761..1769"), "phlogiston|oxygen", heads=False, **QUICK)
+    assert result.parts.filter(part="oxygen")["share"].to_list() == [0, 0, 0, 1, 1, 1]
+    assert (
+        result.timeline.select("n_usages", "prt", "aid").row(1) == (6, None, None) and result.timeline["prt"][2] is None
+    )
+
+
+def test_names_are_kept_and_equal_names_merge(make):
+    frame = papers()
+    result = dy.term(make(frame["text"], year=frame["year"]), "current", heads=False, **QUICK)
+    late = set(result.cluster_shares.filter(pl.col("count") > 0, start=1800)["cluster"])
+    named = result.name({number: "=wires" if number in late else "water" for number in range(1, 5)})
+    assert sorted(named.clusters.select("name", "n_usages").rows()) == [("=wires", 180), ("water", 180)]
+    assert "named “=wires” rise from 0% to 100%" in named.findings[0]
+
+
+def test_a_term_that_never_occurs_gets_near_spellings(planted):
+    with pytest.raises(dy.TooLittleData, match="Near spellings: current"):
+        dy.term(planted, "curent", model=ENCODER)
+
+
+@pytest.mark.parametrize(
+    ("query", "links"),
+    [
+        ("virtual", {("head", "photon")}),
+        ("photon", {("head", "absorb"), ("modifier", "virtual"), ("argument", "energy")}),
+        ("absorbs", {("argument", "atom"), ("argument", "photon"), ("modifier", "quickly")}),
+    ],
+)
+def test_heads_modifiers_and_arguments(make, query, links):
+    corpus = make(["Nothing here. The atom quickly absorbs a virtual photon of high energy."])
+    assert set(dependencies(corpus, search(corpus, query).hits(), None).select("role", "lemma").rows()) == links

@@ -1,0 +1,82 @@
+import numpy as np
+import polars as pl
+import pytest
+from gensim.models import KeyedVectors
+from texts import SUBJECTS, papers
+
+import diachrony as dy
+from diachrony.analyses.vectors import chains
+
+QUICK = {"period": 20, "dimensions": 24, "epochs": 30, "subsampling": 0, "workers": 1}
+
+
+def swapped(seed=0):
+    """From 1780 on, "moon" and "acid" change places."""
+    swap = pl.col("text").str.replace_many({"moon": "acid", "acid": "moon"})
+    return papers(seed, 6).with_columns(text=pl.when(pl.col("year") >= 1780).then(swap).otherwise("text"))
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    corpus = dy.ingest(swapped(), out=tmp_path_factory.mktemp("swapped"))
+    return dy.vectors(
+        corpus,
+        word=["moon", "star", "oxygen"],
+        group=["sky=star,comet,planet", "body=blood,heart"],
+        controls=2,
+        **QUICK,
+    )
+
+
+def test_neighbours_and_distances_follow_a_swap(result):
+    nearest = dict(result.neighbours.filter(word="moon", rank=1).select("start", "neighbour").rows())
+    assert nearest[1760] in SUBJECTS["sky"] and nearest[1800] in SUBJECTS["salts"]
+    pair = result.pairs.filter(first="moon", second="star")
+    assert pair["distance"][1] < pair["distance_low"][1] and pair["distance"][-1] > pair["distance_high"][-1]
+    groups = result.word_groups.filter(start=1800)
+    assert groups["distance"][2] > groups["distance"][:2].max()
+
+
+def test_a_word_too_rare_is_null_with_its_count(result):
+    assert result.neighbours.filter(word="oxygen", start=1760).select("neighbour", "count").rows() == [(None, 0)]
+    assert result.of("oxygen")[1760] is None and result.neighbourhoods.filter(word="oxygen")["entropy"][0] is None
+    with pytest.raises(dy.DiachronyError, match="Near spellings: comet"):
+        dy.vectors(result.corpus, word="commet")
+
+
+def test_gensim_loads_the_export_and_agrees(result, tmp_path):
+    keyed = KeyedVectors.load_word2vec_format(result.export(tmp_path)[-1])
+    assert np.array_equal(keyed["moon"], result.of("moon")[1800])
+    assert keyed.distance("moon", "star") == pytest.approx(result.pairs.filter(start=1800)["distance"][0], abs=1e-5)
+    assert keyed.most_similar("moon")[0][0] == result.neighbours.filter(word="moon", start=1800)["neighbour"][0]
+
+
+def test_the_map_moves_only_what_changed(result):
+    ends = result.map.filter(start=1760).join(result.map.filter(start=1800), on="word")
+    moved = ends.select(
+        "word", way=(pl.col("x") - pl.col("x_right")) ** 2 + (pl.col("y") - pl.col("y_right")) ** 2
+    ).sort("way")
+    assert {"moon", "acid"} <= set(moved["word"].tail(4))
+    assert result.map.filter(word="oxygen")["trend"][0] > 2
+
+
+def test_an_interrupted_chain_resumes_to_the_same_vectors(result, tmp_path, monkeypatch):
+    path, train, calls = dy.ingest(swapped(), out=tmp_path).path, chains.Model.train, []
+
+    def counted(model, *arguments):
+        calls.append(1)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return train(model, *arguments)
+
+    monkeypatch.setattr(chains, "TOKENS_A_JOB", 1000)
+    monkeypatch.setattr(chains.Model, "train", counted)
+    with pytest.raises(KeyboardInterrupt):
+        dy.vectors(path, **QUICK)
+    assert np.array_equal(dy.vectors(path, **QUICK).of("moon")[1800], result.of("moon")[1800])
+    assert len(calls) == 2 * 4 + 1
+
+
+def test_with_random_dates_the_curve_keeps_to_its_floor(unchanging):
+    timeline = dy.vectors(unchanging, structured=False, from_corpus=True, **QUICK).timeline
+    assert timeline["mean_distance"].to_numpy() == pytest.approx(timeline["mean_distance_floor"].to_numpy(), abs=0.03)

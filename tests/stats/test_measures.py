@@ -1,0 +1,122 @@
+"""Each statistic against an independent computation."""
+
+import numpy as np
+import pytest
+from scipy import sparse, stats
+from scipy.spatial import distance
+
+from diachrony.stats import clustering, geometry, information, kld, shift, spread
+
+random = np.random.default_rng(0)
+COUNTS = random.poisson(2, (9, 7)) + np.eye(9, 7, dtype=int)
+VECTORS = (random.normal(size=(40, 12)) + 1).astype(np.float32)
+DOCUMENT = np.sort(np.append(np.arange(10), random.integers(10, size=30)))
+LATER = DOCUMENT >= 4
+
+
+def test_entropies():
+    matrix = sparse.csr_array(COUNTS.astype(np.float32))
+    assert information.entropy(COUNTS) == pytest.approx(stats.entropy(COUNTS, base=2, axis=1))
+    assert information.entropy_without_each(matrix) == pytest.approx(
+        stats.entropy(COUNTS.sum(axis=0) - COUNTS, base=2, axis=1)
+    )
+    expected = [stats.entropy(COUNTS[start::2].sum(axis=0), base=2) for start in (0, 1)]
+    assert information.entropy_by_label(np.arange(9) % 2, matrix, 2) == pytest.approx(expected)
+    assert information.jensen_shannon(COUNTS[0], COUNTS[1]) == pytest.approx(
+        distance.jensenshannon(COUNTS[0], COUNTS[1], 2) ** 2
+    )
+
+
+def test_shuffled_divergences():
+    background, side = COUNTS.sum(axis=0) / COUNTS.sum(), np.arange(9) >= 4
+    p, q = (
+        0.9 * each / each.sum() + 0.1 * background for each in (COUNTS[side].sum(axis=0), COUNTS[~side].sum(axis=0))
+    )
+    found = kld.shuffled_divergences(
+        sparse.csr_array(COUNTS.T.astype(np.float32)), side.astype(np.float32)[:, None], background, 0.1
+    )
+    assert np.ravel(found) == pytest.approx([stats.entropy(p, q, 2), stats.entropy(q, p, 2)], rel=1e-4)
+
+
+def test_welch():
+    rates, matrix = COUNTS / COUNTS.sum(axis=1, keepdims=True), sparse.csr_array(COUNTS)
+    found = kld.welch(kld.moments(matrix[:4]), 4, kld.moments(matrix[4:]), 5)
+    assert found == pytest.approx(stats.ttest_ind(rates[:4], rates[4:], equal_var=False).pvalue)
+
+
+def prt(first, second):
+    return 1 / (1 - distance.cosine(first.mean(axis=0), second.mean(axis=0)))
+
+
+@pytest.mark.parametrize("dimensions", [3, 12])
+def test_prt_apd_and_jsd(dimensions):
+    vectors, clusters = VECTORS[:, :dimensions], np.arange(40) % 3
+    row = shift.compare_usages(vectors, DOCUMENT, LATER, shuffles=9, random=random, clusterings={"jsd": clusters})
+    assert row["prt"] == pytest.approx(prt(vectors[LATER], vectors[~LATER]))
+    assert row["apd"] == pytest.approx(distance.cdist(vectors[LATER], vectors[~LATER], "cosine").mean())
+    assert row["jsd"] == pytest.approx(
+        distance.jensenshannon(np.bincount(clusters[LATER]), np.bincount(clusters[~LATER]), 2) ** 2
+    )
+
+
+@pytest.mark.parametrize("longer", [1, 4])
+def test_documents_with_their_own_habits_raise_no_false_alarms(longer):
+    random, alarms = np.random.default_rng(1), 0
+    for _ in range(200):
+        sizes = random.integers(1, 12, 40) * np.repeat([1, longer], 20)
+        document = np.repeat(np.arange(40), sizes)
+        vectors = 2 + random.normal(size=(40, 8))[document] + random.normal(size=(len(document), 8))
+        alarms += (
+            shift.compare_usages(vectors, document, document >= 20, shuffles=99, random=random, measures=("prt",))[
+                "prt_p"
+            ]
+            < 0.05
+        )
+    assert alarms <= 16
+
+
+def test_influence_and_decomposition():
+    sums = information.sum_rows(DOCUMENT, VECTORS, 10)
+    rest = DOCUMENT != 6
+    assert shift.prt_without_each(sums, np.arange(10) >= 4)[6] == pytest.approx(
+        prt(VECTORS[rest & LATER], VECTORS[rest & ~LATER])
+    )
+    group, later = np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.arange(8) >= 4
+    only_mix = np.eye(2)[group]
+    assert [each.sum() for each in shift.within_and_mix(only_mix, group, later)] == pytest.approx([0, 1])
+    assert [
+        each.sum()
+        for each in shift.within_and_mix(
+            only_mix[:4][[0, 1, 2, 3] * 2] + later[:, None], group[[0, 1, 2, 3] * 2], later
+        )
+    ] == pytest.approx([1, 0])
+
+
+def test_aid():
+    distances, sizes = spread.document_distances(VECTORS, DOCUMENT), np.bincount(DOCUMENT)
+    pairs, same = distance.pdist(VECTORS), distance.pdist(DOCUMENT[:, None]) == 0
+    assert spread.aid(distances, sizes)[:2] == pytest.approx([pairs.mean(), pairs[~same].mean()], rel=1e-5)
+    curves = spread.shuffled_aid(distances, sizes, (np.arange(10) >= 4).astype(int), 2, 5, random)
+    assert curves[0] == pytest.approx([distance.pdist(VECTORS[side]).mean() for side in (~LATER, LATER)], rel=1e-5)
+
+
+def test_distances_among_words():
+    vectors = shift.unit_length(VECTORS)
+    pairs = distance.pdist(vectors, "cosine")
+    assert geometry.distance_within(np.vstack([vectors, np.full(12, np.nan)])) == pytest.approx(
+        (pairs.mean(), pairs.std()), rel=1e-4
+    )
+    cosines, counts = vectors @ vectors[0], np.arange(1, 41)
+    entropy, size = geometry.neighbourhood_entropy(vectors[:1], vectors, counts)
+    assert (entropy[0], size[0]) == pytest.approx(
+        (stats.entropy((cosines * counts)[cosines > 0.6], base=2), (cosines > 0.6).sum())
+    )
+
+
+def test_affinity_propagation_gives_nothing_without_convergence():
+    blobs = np.repeat(np.eye(3) * 20, 30, axis=0) + random.normal(size=(90, 3))
+    labels = clustering.affinity_propagation(blobs, np.arange(0, 90, 2), random)
+    assert len(set(zip(labels, np.arange(90) // 30, strict=True))) == 3
+    assert clustering.affinity_propagation(blobs, np.arange(90), random, iterations=5) is None
+    scores = clustering.silhouettes(blobs, range(2, 7), random)
+    assert max(scores, key=scores.get) == 3
