@@ -1,5 +1,6 @@
 """Real texts with random dates must show no change, and a change planted in them must be found at its date."""
 
+import re
 import sys
 
 import numpy as np
@@ -9,7 +10,8 @@ from common import SCRATCH, SOURCES, data, table
 import diachrony as dy
 
 SMALL_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
-SWAPS = {"water": "king", "inches": "animals", "sun": "acid"}
+SWAPS = {"water": "time", "iron": "letter", "moon": "blood"}
+DATINGS, MEASURES = 5, ("prt", "apd", "jsd", "aid", "entropy")
 
 
 def build(name, texts, years):
@@ -17,24 +19,20 @@ def build(name, texts, years):
 
 
 def false_alarms(texts, random):
-    """Neighbouring years are compared. In the second case every other year's texts are cut to a quarter."""
-    for name, kept in (("equal", 1), ("unequal", 4)):
-        years = 1700 + random.permutation(len(texts)) % 101
-        corpus = build(
-            name,
-            [text[: len(text) // (kept if year % 2 else 1)] for text, year in zip(texts, years, strict=True)],
-            years,
-        )
-        change = dy.divergence(corpus, unit="word", window=1, step=1).timeline
-        term = dy.term(
-            corpus, "water", period=1, model=SMALL_ENCODER, all_usages=True, heads=False, affinity_cap=0, shuffles=999
-        ).timeline
-        columns = [
-            change["future_p"],
-            change["past_p"],
-            *(term[f"{measure}_p"] for measure in ("prt", "apd", "jsd", "aid", "entropy")),
-        ]
-        yield f"{name} lengths", *(f"{(column < 0.05).sum()}/{column.count()}" for column in columns)
+    """Neighbouring years are compared, over several datings. In the second case half the years' texts are cut to a
+    quarter, at a random place."""
+    quarters = [text[(start := random.integers(len(text) * 3 // 4 + 1)) : start + len(text) // 4] for text in texts]
+    for name, odd_texts in (("equal", texts), ("unequal", quarters)):
+        found = []
+        for _ in range(DATINGS):
+            years = 1700 + random.permutation(len(texts)) % 101
+            corpus = build(name, [pair[year % 2] for year, *pair in zip(years, texts, odd_texts, strict=True)], years)
+            change = dy.divergence(corpus, unit="word", window=1, step=1).timeline
+            options = {"model": SMALL_ENCODER, "all_usages": True, "heads": False, "affinity_cap": 0, "shuffles": 999}
+            term = dy.term(corpus, "water", period=1, **options).timeline
+            found.append([change["future_p"], change["past_p"], *(term[f"{each}_p"] for each in MEASURES)])
+        columns = [pl.concat(each) for each in zip(*found, strict=True)]
+        yield f"{name} lengths", *(f"{(column < 0.05).mean():.1%} of {column.count()}" for column in columns)
 
 
 def planted(texts, random):
@@ -42,10 +40,18 @@ def planted(texts, random):
         1700 + random.permutation(len(texts)) % 60,
         SWAPS | {second: first for first, second in SWAPS.items()},
     )
-    swapped = pl.Series(texts).str.replace_many({f" {first} ": f" {second} " for first, second in swaps.items()})
-    corpus = build("swapped", swapped.zip_with(pl.Series(years >= 1730), pl.Series(texts)), years)
-    print("Three pairs of words are swapped from 1730 on.")
-    print("Divergence:", dy.divergence(corpus, unit="word").findings[0])
+    pattern = re.compile(rf"\b(?:{'|'.join(swaps)})\b", re.IGNORECASE)
+    swapped = [
+        pattern.sub(lambda word: swaps[word[0].lower()], text) if year >= 1730 else text
+        for text, year in zip(texts, years, strict=True)
+    ]
+    corpus = build("swapped", swapped, years)
+    respelled = [
+        text.replace(" which ", " wch ") if year >= 1730 else text for text, year in zip(texts, years, strict=True)
+    ]
+    print("'which' is spelled 'wch' from 1730 on.")
+    print("Divergence:", dy.divergence(build("respelled", respelled, years), unit="word").findings[0])
+    print("From 1730 on, these words change places:", SWAPS)
     print("Term:", dy.term(corpus, "water", period=10, model=SMALL_ENCODER, heads=False).findings[1])
     print(
         "Scan:", dy.scan(corpus, period=10).words.head(8).select("word", "date", pl.col("score", "q").round(4)).rows()

@@ -1,6 +1,6 @@
 import numpy as np
 import polars as pl
-from texts import papers
+from texts import SUBJECTS, papers
 
 import diachrony as dy
 
@@ -17,7 +17,7 @@ def test_what_could_fake_a_trend_is_found(tmp_path):
         journal=pl.when(pl.col("year") >= 1800).then(pl.lit("C")).otherwise("journal"),
         author=pl.when(pl.col("year").is_between(1790, 1797)).then(pl.lit("Prolific")).otherwise("author"),
     ).filter(pl.col("id") != "1770-0")
-    long = " ".join(papers(4)["text"][:40])
+    long = " ".join(np.random.default_rng(4).choice(SUBJECTS["sky"], 9000))
     extra = {
         "id": ["long", "reprint", "copy", "german"],
         "year": [1755, 1785, 1786, 1787],

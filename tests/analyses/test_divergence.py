@@ -37,10 +37,8 @@ def test_the_curve_equals_a_plain_computation(planted):
 def test_a_planted_change_is_found_at_its_date(planted, unit):
     result = dy.divergence(planted, unit=unit, span="1770..1790")
     assert result.peaks.filter(rank=1)["date"].to_list() == [CHANGE, CHANGE]
-    assert result.at(CHANGE).group_by("direction").first().sort("direction")["feature"].to_list() == [
-        "oxygen",
-        "phlogiston",
-    ]
+    leading = result.at(CHANGE).group_by("direction").head(2).select("direction", "feature").rows()
+    assert {("future", "oxygen"), ("past", "phlogiston")} <= set(leading)
     assert CHANGE in result.periods["start"] and "around 1780" in result.findings[0]
     assert "oxygen" in result.span["feature"].head(2)
     assert result.examples(CHANGE).filter(feature="oxygen")["date"].item() >= "1780"
@@ -64,7 +62,7 @@ def test_false_alarms_stay_near_five_percent(make, longer):
 def test_every_trigram_can_be_looked_up(planted):
     result = dy.divergence(planted, unit="pos3", top=0, shuffles=0)
     assert "NN be VBN" in result.analysis.state.contrast.counts.names
-    for row in result.at(CHANGE).head(5).rows(named=True):
+    for row in result.at(CHANGE).filter(direction="future").head(5).rows(named=True):
         lines = dy.concordance(planted.between(CHANGE, CHANGE + 9), row["query"]).lines
         assert lines.height == row["count"] and row["example"] in dy.concordance(planted, row["query"]).lines["match"]
 

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from gensim.models import KeyedVectors
-from texts import SUBJECTS, papers
+from texts import SUBJECTS, swapped
 
 import diachrony as dy
 from diachrony.analyses.vectors import chains
@@ -10,15 +10,9 @@ from diachrony.analyses.vectors import chains
 QUICK = {"period": 20, "dimensions": 24, "epochs": 30, "subsampling": 0, "workers": 1}
 
 
-def swapped(seed=0):
-    """From 1780 on, "moon" and "acid" change places."""
-    swap = pl.col("text").str.replace_many({"moon": "acid", "acid": "moon"})
-    return papers(seed, 6).with_columns(text=pl.when(pl.col("year") >= 1780).then(swap).otherwise("text"))
-
-
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
-    corpus = dy.ingest(swapped(), out=tmp_path_factory.mktemp("swapped"))
+    corpus = dy.ingest(swapped("moon", "acid", 6), out=tmp_path_factory.mktemp("swapped"))
     return dy.vectors(
         corpus,
         word=["moon", "star", "oxygen"],
@@ -61,7 +55,7 @@ def test_the_map_moves_only_what_changed(result):
 
 
 def test_an_interrupted_chain_resumes_to_the_same_vectors(result, tmp_path, monkeypatch):
-    path, train, calls = dy.ingest(swapped(), out=tmp_path).path, chains.Model.train, []
+    path, train, calls = dy.ingest(swapped("moon", "acid", 6), out=tmp_path).path, chains.Model.train, []
 
     def counted(model, *arguments):
         calls.append(1)

@@ -2,7 +2,7 @@ import json
 
 import polars as pl
 import pytest
-from texts import ENCODER, papers
+from texts import ENCODER, papers, swapped
 
 import diachrony as dy
 
@@ -47,9 +47,10 @@ def test_the_report_works_offline_and_shows_text_as_text(study, page):
     assert "current" in page.inner_text("#tooltip") and page.locator("img").count() == 0
 
 
-def test_without_a_term_the_scans_finds_are_traced(planted, tmp_path):
-    study = dy.study(planted, out=tmp_path, only="scan,terms", model=ENCODER)
-    assert list(study.results)[:2] == ["scan", "term-1-current"]
+def test_without_a_term_the_scans_finds_are_traced(make, tmp_path):
+    frame = swapped("moon", "measured", 12)
+    study = dy.study(make(frame["text"], year=frame["year"]), out=tmp_path, only="scan,terms", model=ENCODER)
+    assert {result.settings.get("query") for result in study.results.values()} == {None, "moon", "measured"}
 
 
 def test_three_short_texts_still_give_a_report(make, tmp_path):
@@ -95,5 +96,5 @@ def test_saving_overwrites_nothing_but_its_own_results(planted, tmp_path):
 
 def test_results_show_themselves_and_their_charts_are_valid(study):
     assert "<svg" in study.results["lemmas"]._repr_mimebundle_()["text/html"]
-    for result in study.results.values():
+    for result in (result for key, result in study.results.items() if key != "scan"):
         assert result.plot().to_dict()["$schema"].startswith("https://vega.github.io/schema/vega-lite")

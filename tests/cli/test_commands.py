@@ -54,7 +54,7 @@ def test_ingest_lists_what_it_could_not_use(tmp_path, capsys):
     [
         ("info nowhere", "does not exist"),
         ("frequency CORPUS air --period fortnight", "Write 10"),
-        ("frequency CORPUS air --period 1d", "No document is dated to the day"),
+        ("frequency CORPUS air --period 1m", "No document is dated to the month"),
         ("frequency CORPUS", "at least one query"),
         ("frequency CORPUS air --by colour", "no field 'colour'"),
         ("frequency CORPUS air --from 1900", "leaves no document"),

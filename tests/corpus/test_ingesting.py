@@ -66,7 +66,7 @@ def test_an_edited_file_replaces_its_document(tmp_path):
 
 
 def test_correcting_metadata_retags_nothing(tmp_path):
-    folder = write(tmp_path / "a", a_1790="The airs were mixed.")
+    folder = write(tmp_path / "a", a_1790="The airs were separated.")
     corpus = dy.ingest(folder, out=tmp_path / "c")
     corpus.column("lemma")
     tags = {path: path.stat().st_mtime_ns for path in corpus.path.glob("layers/tags/*/*/*")}
@@ -99,7 +99,7 @@ def test_a_newer_format_is_refused(make):
 
 
 def test_damage_is_named_and_mended(tmp_path):
-    folder = write(tmp_path / "a", a_1790="The airs were mixed.")
+    folder = write(tmp_path / "a", a_1790="The airs were separated.")
     path = dy.ingest(folder, out=tmp_path / "c").path
     dy.concordance(path, "lemma:air")
     for derived in [*path.glob("layers/tags/*/*/tokens.parquet"), *path.glob("layers/index/*/*/*.*")]:
@@ -108,17 +108,17 @@ def test_damage_is_named_and_mended(tmp_path):
     texts = next(path.glob("shards/*/texts.parquet"))
     texts.write_bytes(bytes(texts.stat().st_size))
     with pytest.raises(dy.DiachronyError, match=texts.parent.name):
-        dy.concordance(path, "air")
+        dy.concordance(path, "airs")
     assert dy.concordance(dy.ingest(folder, out=path), "airs").lines.height == 1
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "parquet", "vrt", "conllu"])
 def test_an_export_reads_back(make, tmp_path, ending):
-    corpus = make(["The airs were mixed. It burns.", "Fixed air."], date=["1790-03-04", "1791"], journal=["A", "B"])
+    corpus = make(["The airs were separated. It burns.", "Fixed air."], date=["1790-03-04", "1791"], journal=["A", "B"])
     back = dy.ingest(dy.export(corpus, out=tmp_path / f"out.{ending}"), out=tmp_path / "back")
     columns = ["id", "date", "date_precision", "journal", "n_tokens"]
     assert back.documents.select(columns).equals(corpus.documents.select(columns))
-    assert dy.concordance(back, "lemma:be tag:VBN").lines["match"].to_list() == ["were mixed"]
+    assert dy.concordance(back, "lemma:be tag:VBN").lines["match"].to_list() == ["were separated"]
     with pytest.raises(dy.DiachronyError, match="--overwrite"):
         dy.export(corpus, out=tmp_path / f"out.{ending}")
 

@@ -167,7 +167,7 @@ def test_only_the_token_from_the_explorers_own_pages_gets_in(address):
     assert status(address) == 200
     assert [
         status(url) for url in (address.split("?")[0], address + "x", address.split("?")[0] + "static/../overview")
-    ] == [403, 403, 404]
+    ] == [403, 403, 403]
     assert status(address, Host="rebound.example") == status(address, Origin="http://127.0.0.1:1") == 403
     assert status(address.replace("/?", "/topics?"), b"action=name", Origin="https://elsewhere.example") == 403
 

@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from texts import CHANGE, ENCODER, papers
+from texts import CHANGE, ENCODER, papers, swapped
 
 import diachrony as dy
 
@@ -9,9 +9,7 @@ QUICK = {"model": ENCODER, "period": 10, "candidates": 8, "usages": 40, "shuffle
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    swap = pl.col("text").str.replace_many({"moon": "measured", "measured": "moon"})
-    frame = papers(0, 12).with_columns(text=pl.when(pl.col("year") >= CHANGE).then(swap).otherwise("text"))
-    return dy.ingest(frame, out=tmp_path_factory.mktemp("scan"))
+    return dy.ingest(swapped("moon", "measured", 12), out=tmp_path_factory.mktemp("scan"))
 
 
 def test_swapped_words_lead_with_their_date(corpus):

@@ -138,8 +138,7 @@ def selected(
         raise DiachronyError(
             f"This needs a corpus, not a {type(corpus).__name__}. Make one with dy.ingest(..., out=...)."
         )
-    corpus = corpus.with_current_fields() if (corpus.path / "fields").is_dir() else corpus
-    corpus = corpus.where(*many(where)).between(start, end)
+    corpus = corpus.with_current_fields().where(*many(where)).between(start, end)
     return corpus if exclude is None else corpus.exclude(read_list(exclude, ["id"]))
 
 

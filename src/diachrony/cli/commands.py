@@ -20,6 +20,8 @@ _SELECTING = cyclopts.Group("Choosing documents", sort_key=2)
 def _for_command(parameter: Parameter) -> Parameter:
     """Whatever is not a number or a switch is passed on as it was typed, and the library reads it."""
     kind = str if parameter.kind == Parameter.VAR_POSITIONAL else _TYPES.get(parameter.annotation, str)
+    if parameter.default is None or parameter.default == ():
+        kind, parameter = kind | None, parameter.replace(default=None)
     settings: dict[str, Any] = {
         "name": FLAGS.get(parameter.name),
         "show_default": parameter.default not in (None, (), False),
@@ -36,7 +38,7 @@ def _command(verb: Callable[..., Any]) -> Callable[..., None]:
     parameters = [_for_command(each) for each in inspect.signature(verb).parameters.values()]
     saves = not any(each.name in ("out", "port") for each in parameters)
     if saves:
-        kind = Annotated[str, cyclopts.Parameter(help=_OUT)]
+        kind = Annotated[str | None, cyclopts.Parameter(help=_OUT)]
         parameters.append(Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=kind))
 
     def command(*arguments: Any, **options: Any) -> None:

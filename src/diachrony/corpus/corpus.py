@@ -55,6 +55,8 @@ class Corpus:
     def with_current_fields(self) -> Corpus:
         """The same documents, with the topics and names that were saved since the corpus was opened."""
         current = with_derived_fields(self.store)
+        if current.equals(self.documents):
+            return self
         return replace(self, documents=current.join(self.documents, on="id", how="semi", maintain_order="left"))
 
     def between(self, start: Any = None, end: Any = None) -> Corpus:
@@ -87,7 +89,7 @@ class Corpus:
 
     def subset(self, chosen: np.ndarray) -> Corpus:
         """The documents marked true, for an analysis's own use: the choice is not recorded."""
-        return replace(self, documents=self.documents.filter(chosen))
+        return self if chosen.all() else replace(self, documents=self.documents.filter(chosen))
 
     @property
     def path(self) -> Path:
@@ -188,7 +190,7 @@ class Corpus:
         if not fine.any():
             raise TooLittleData(f"No document is dated to the {name}. Give lengths of time in a longer unit.")
         notes = [] if fine.all() else [f"Left out: {(~fine).sum():,} documents that are not dated to the {name}."]
-        return (self if fine.all() else self.subset(fine)), notes
+        return self.subset(fine), notes
 
     def divide(self, period: Any = None, tokens: int = 0) -> tuple[Corpus, Periods, list[str]]:
         """Periods, the documents that fall in them, and notes of what was chosen or left out.

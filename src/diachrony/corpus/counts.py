@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +39,11 @@ class Counts:
 
     @cached_property
     def totals(self) -> np.ndarray:
-        return np.bincount(self.matrix.indices, self.matrix.data, len(self.codes))
+        """Summed piece by piece, which spares a copy of the counts in double precision."""
+        totals, step = np.zeros(len(self.codes)), max(1 << 20, len(self.codes))
+        for first in range(0, self.matrix.nnz, step):
+            totals += np.bincount(self.matrix.indices[first:][:step], self.matrix.data[first:][:step], len(totals))
+        return totals
 
     def only(self, features: np.ndarray) -> Counts:
         """The features at these places, in this order."""
@@ -123,6 +127,7 @@ def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_a
     return store.derived(f"counts-{unit}", column.key, write, read)
 
 
+@lru_cache(maxsize=1)
 def all_counts(corpus: Corpus, unit: str) -> Counts:
     """Every token counted, with features in the store's order."""
     if unit not in UNITS:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -114,9 +115,15 @@ def run(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Out
         raise
 
 
+@cache
+def _native_pools() -> Any:
+    """Looking for the thread pools of BLAS and its like takes long, so it is done once."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def run_threads(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
     """`map` over local threads, for jobs that share large arrays and release the interpreter's lock."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1), ThreadPoolExecutor(n_workers()) as pool:
+    with _native_pools().limit(limits=1), ThreadPoolExecutor(n_workers()) as pool:
         yield from _in_order(pool, function, jobs, 2 * n_workers())

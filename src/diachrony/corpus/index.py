@@ -36,6 +36,7 @@ class Column:
     ids: np.ndarray
     names: pl.Series
     key: str
+    is_lower: bool
 
     @cached_property
     def is_word(self) -> np.ndarray:
@@ -97,7 +98,7 @@ def _column(store: Store, field: str, folders: dict[str, Path]) -> Column:
     def read(target: Path) -> Column:
         with reading(target / "ids.u32"):
             ids = np.asarray(np.memmap(target / "ids.u32", "<u4", "r", shape=int(store.shard_starts[-1])))
-        return Column(ids, read_frame(target / "names.parquet")["name"].rechunk(), shaped_by)
+        return Column(ids, read_frame(target / "names.parquet")["name"].rechunk(), shaped_by, lower)
 
     return store.derived(field, shaped_by, write, read)
 

@@ -16,7 +16,7 @@ from diachrony.errors import DiachronyError, did_you_mean
 from diachrony.stats.sampling import ranges
 
 _PREFIXED = re.compile(r"(word|lemma|tag|pos|grammar):(.+)", re.IGNORECASE)
-_TOKENS_AT_ONCE = 1 << 21
+_TOKENS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,18 @@ class Matches:
     lengths: np.ndarray
     part_numbers: np.ndarray
 
+    def before(self, positions: np.ndarray) -> np.ndarray:
+        """How many matches in the whole store start before each position."""
+        return np.searchsorted(self.starts, positions.astype(self.starts.dtype))
+
     @cached_property
     def _firsts(self) -> np.ndarray:
-        return np.searchsorted(self.starts, self.corpus.starts)
+        return self.before(self.corpus.starts)
 
     @cached_property
     def counts(self) -> np.ndarray:
         """The number of matches in each document."""
-        return np.searchsorted(self.starts, self.corpus.starts + self.corpus.sizes) - self._firsts
+        return self.before(self.corpus.starts + self.corpus.sizes) - self._firsts
 
     def __len__(self) -> int:
         return int(self.counts.sum())
@@ -89,12 +93,13 @@ class Matches:
             document = np.searchsorted(ends, numbers, "right")
             places = numbers + (self._firsts - ends + self.counts)[document]
         kinds = self.kinds[places]
-        return Hits(document, self.starts[places], self.lengths[kinds], self.part_numbers[kinds])
+        return Hits(document, self.starts[places].astype(np.int64), self.lengths[kinds], self.part_numbers[kinds])
 
-    def spans(self) -> tuple[np.ndarray, np.ndarray | int]:
-        """The first position and the length of every match: less than `hits` gives, and sooner."""
-        places = ranges(self._firsts, self.counts)
-        return self.starts[places], int(self.lengths[0]) if len(self.lengths) == 1 else self.lengths[self.kinds[places]]
+    def spans(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray | int]:
+        """The first position and the length of every match in some documents: less than `hits` gives, and sooner."""
+        places = ranges(self._firsts[documents], self.counts[documents])
+        lengths = int(self.lengths[0]) if len(self.lengths) == 1 else self.lengths[self.kinds[places]]
+        return self.starts.take(places), lengths
 
     def near(self, other: "Matches", reach: int) -> "Matches":
         """Those with a match of `other` that starts within `reach` tokens of them, in their document."""
@@ -102,7 +107,7 @@ class Matches:
         first, stop = corpus.starts[hits.document], hits.start + hits.length
         edges = [np.maximum(hits.start - reach, first), hits.start, stop]
         edges.append(np.minimum(stop + reach, first + corpus.sizes[hits.document]))
-        found = np.diff(np.searchsorted(other.starts, edges), axis=0)
+        found = np.diff(other.before(np.array(edges)), axis=0)
         kept = np.sort(ranges(self._firsts, self.counts)[found[0] + found[2] > 0])
         return replace(self, starts=self.starts[kept], kinds=self.kinds[kept])
 
@@ -159,6 +164,8 @@ def _phrases(corpus: Corpus, part: str, case_sensitive: bool, regex: bool) -> li
 
 
 def _element(column: index.Column, value: str, fold: bool, regex: bool) -> _Element:
+    if not regex and value.isalpha() and value == value.lower() and column.is_lower:
+        return _Element(column, (column.names == value).arg_true().to_numpy())
     pattern = value if regex else pl.escape_regex(value).replace(r"\*", ".*") if value != "*" else ".+"
     if not regex:
         pattern = re.sub("['’]", "['’]", pattern)
@@ -171,11 +178,17 @@ def _element(column: index.Column, value: str, fold: bool, regex: bool) -> _Elem
 
 
 def _positions(corpus: Corpus, phrase: list[_Element]) -> np.ndarray:
+    kind = np.int32 if corpus.store.shard_starts[-1] < 2**31 - 1000 else np.int64
     if not all(len(element.wanted) for element in phrase):
-        return np.zeros(0, np.int64)
+        return np.zeros(0, kind)
     # Ids are given in order of first appearance, so the element with the highest is likely the rarest.
     lead = max(range(len(phrase)), key=lambda place: int(phrase[place].wanted[0]))
     low, high = int(corpus.starts.min()), int((corpus.starts + corpus.sizes).max()) - len(phrase) + 1
+
+    punctuated = any(element.punctuation for element in phrase)
+    ends = (
+        np.sort(corpus.starts + corpus.sizes) if punctuated or len(phrase) == 1 else index.sentence_starts(corpus.store)
+    )
 
     def scan(first: int) -> np.ndarray:
         ids = phrase[lead].column.ids[first + lead : min(first + _TOKENS_AT_ONCE, high) + lead]
@@ -183,17 +196,13 @@ def _positions(corpus: Corpus, phrase: list[_Element]) -> np.ndarray:
         starts += first
         for place, element in enumerate(phrase):
             if place != lead:
-                starts = starts[element.holds(element.column.ids[starts + place])]
-        return starts
+                starts = starts[element.holds(element.column.ids.take(starts + place))]
+        if len(phrase) > 1:
+            starts = starts[starts + len(phrase) <= ends[np.searchsorted(ends, starts, "right")]]
+        return starts.astype(kind)
 
     chunks = range(low, high, _TOKENS_AT_ONCE)
-    starts = np.concatenate([np.zeros(0, np.int64), *(run_threads if len(chunks) > 4 else map)(scan, chunks)])
-    if len(phrase) == 1:
-        return starts
-    if any(element.punctuation for element in phrase):
-        ends = np.sort(corpus.starts + corpus.sizes)
-        return starts[starts + len(phrase) <= ends[np.searchsorted(ends, starts, "right")]]
-    return starts[starts + len(phrase) <= index.sentence_bounds(corpus.store, starts)[1]]
+    return np.concatenate([np.zeros(0, kind), *(run_threads if len(chunks) > 8 else map)(scan, chunks)])
 
 
 def never_occurs(corpus: Corpus, query: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.files import Damaged, read_frame, reading, remove, whole
+from diachrony.corpus.files import Damaged, key_of_files, read_frame, reading, remove, whole
 from diachrony.corpus.tokenising import tokenise
 from diachrony.sources.cleaning import clean
 from diachrony.sources.records import Document, ImportedTokens
@@ -77,12 +77,12 @@ def read_summary(folder: Path) -> dict[str, Any]:
 
 
 def is_sound(folder: Path) -> bool:
-    """Whether the shard is there with all its files at their full size."""
+    """Whether the shard is there, with every file as it was written."""
     try:
-        sizes = read_summary(folder)["bytes"]
-    except Damaged:
+        checksums = read_summary(folder)["files"]
+        return all(key_of_files([folder / name]) == checksum for name, checksum in checksums.items())
+    except (Damaged, FileNotFoundError):
         return False
-    return all((folder / name).is_file() and (folder / name).stat().st_size == size for name, size in sizes.items())
 
 
 def build_shard(job: ShardJob) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def build_shard(job: ShardJob) -> dict[str, Any]:
             "n_tokens": n_tokens.tolist(),
             "tagged": bool(imported) and not (tokens["lemma"].has_nulls() or tokens["tag"].has_nulls()),
             "cleaning": dict(cleaning),
-            "bytes": {path.name: path.stat().st_size for path in sorted(folder.iterdir())},
+            "files": {path.name: key_of_files([path]) for path in sorted(folder.iterdir())},
         }
         (folder / "shard.json").write_text(json.dumps(summary), encoding="utf-8")
     return summary
@@ -130,4 +130,4 @@ def build_shard(job: ShardJob) -> dict[str, Any]:
 
 def read_imported(folder: Path) -> pl.DataFrame | None:
     """What the sources said of each token, null where they said nothing. None if no document brought its tokens."""
-    return read_frame(folder / "imported.parquet") if "imported.parquet" in read_summary(folder)["bytes"] else None
+    return read_frame(folder / "imported.parquet") if "imported.parquet" in read_summary(folder)["files"] else None

@@ -58,7 +58,12 @@ class Explorer:
             Route("/{view}", self.act, methods=["POST"]),
         ]
         locked_out = _templates().get_template("locked.html").render()
-        return Guard(Starlette(routes=routes), self.token, lambda: HTMLResponse(locked_out, 403))
+        return Guard(
+            Starlette(routes=routes),
+            self.token,
+            lambda: HTMLResponse(locked_out, 403),
+            {f"/static/{name}" for name in _STATIC},
+        )
 
     def static(self, request: Request) -> Response:
         name = request.path_params["name"]

@@ -28,9 +28,10 @@ _HEADERS = {
 
 
 class Guard:
-    """`locked_out` makes the page for a request without the token. Paths under /static hold nothing of the corpus."""
+    """`locked_out` makes the page for a request without the token. The `public` paths need none."""
 
-    def __init__(self, app: ASGIApp, token: str, locked_out: Callable[[], Response]) -> None:
+    def __init__(self, app: ASGIApp, token: str, locked_out: Callable[[], Response], public: set[str]) -> None:
+        self._public = public
         self._app, self._token, self._locked_out = app, token, locked_out
 
     def _refusal(self, request: Request) -> Response | None:
@@ -38,7 +39,7 @@ class Guard:
         if not _LOOPBACK.fullmatch(host) or request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("The explorer answers only its own pages, on this machine.", 403)
         given = request.query_params.get("token", "")
-        if not request.scope["path"].startswith("/static/") and not secrets.compare_digest(
+        if request.scope["path"] not in self._public and not secrets.compare_digest(
             given.encode(), self._token.encode()
         ):
             return self._locked_out()

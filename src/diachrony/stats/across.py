@@ -54,7 +54,7 @@ def rates(counts: np.ndarray, sizes: np.ndarray, n_periods: int) -> Callable[[np
     found = counts[held].astype(np.float64)
 
     def measure(period: np.ndarray) -> Columns:
-        own = period[held]
+        own = period.take(held)
         with np.errstate(invalid="ignore"):
             return {
                 "per_million": np.bincount(own, found, n_periods) / np.bincount(period, weights, n_periods) * 1e6,

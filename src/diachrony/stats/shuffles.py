@@ -39,7 +39,7 @@ class Shuffler:
     def __init__(self, labels: np.ndarray, sizes: np.ndarray, units: np.ndarray | None = None) -> None:
         self._block = blocks(units, labels)
         block_sizes = np.bincount(self._block, weights=sizes)
-        self._labels = np.zeros(len(block_sizes), np.int32)
+        self._labels = np.zeros(len(block_sizes), np.intp)
         self._labels[self._block] = labels
         self._order, self._bounds = strata(block_sizes)
 
@@ -60,18 +60,19 @@ class Shuffler:
     def permutations(self, n: int, random: np.random.Generator) -> np.ndarray:
         """(n, blocks): which block takes the place of each block."""
         result = np.empty((n, len(self._order)), np.int32)
-        widths = np.diff(self._bounds)
+        widths, places, done = np.diff(self._bounds), [], 0
         for width in np.unique(widths):
             members = self._order[self._bounds[:-1][widths == width, None] + np.arange(width)]
             shuffled = random.permuted(np.broadcast_to(members, (n, *members.shape)), axis=2)
-            result[:, members.ravel()] = shuffled.reshape(n, -1)
-        return result
+            result[:, done : (done := done + members.size)] = shuffled.reshape(n, -1)
+            places.append(members.ravel())
+        return result.take(np.argsort(np.concatenate(places)), axis=1)
 
     def relabellings(self, n: int, random: np.random.Generator) -> Iterator[np.ndarray]:
         """`n` shuffled copies of the labels."""
-        for size in batches(n, len(self._order)):
+        for size in batches(n, 8 * len(self._order)):
             for permutation in self.permutations(size, random):
-                yield self._labels[permutation][self._block]
+                yield self._labels.take(permutation).take(self._block)
 
     def sides(self, n: int, random: np.random.Generator) -> np.ndarray:
         """(documents, n) of 0 and 1, as float32: shuffles of labels that are themselves 0 or 1.

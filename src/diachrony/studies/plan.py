@@ -117,7 +117,7 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
                     section,
                     "Words that changed",
                     "scan",
-                    10 + millions * _SKIP_GRAM / 2 + usages * _ENCODING,
+                    10 + millions * _SKIP_GRAM + usages * _ENCODING,
                     ("period", "model", "seed"),
                 )
             )

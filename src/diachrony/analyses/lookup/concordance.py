@@ -60,12 +60,14 @@ def _in_order(corpus: Corpus, matches: Matches, sort: str, first: int, stop: int
         places = starts + {"left": -1 - step, "right": lengths + step, "match": np.minimum(step, lengths - 1)}[sort]
         return words.ids.take(places, mode="clip")
 
-    leading = key(*matches.spans(), 0)
-    sizes = np.bincount(leading, minlength=len(words.names))[words.alphabetical]
+    leading = np.concatenate([key(*matches.spans(documents), 0) for documents in corpus.stretches()])
+    sizes = np.zeros(len(words.names), np.int64)
+    np.add.at(sizes, leading, 1)
+    sizes = sizes[words.alphabetical]
     low, high = np.searchsorted(np.cumsum(sizes), [first, stop - 1], "right")
     wanted = np.zeros(len(words.names), bool)
     wanted[words.alphabetical[low : high + 1]] = True
-    hits = matches.hits(np.flatnonzero(wanted.take(leading)))
+    hits = matches.hits(np.flatnonzero(wanted[leading]))
     keys = pl.DataFrame({str(step): words.ranks[key(hits.start, hits.length, step)] for step in range(3)})
     order = keys.with_row_index().bottom_k(stop - int(sizes[:low].sum()), by=[*keys.columns, "index"])
     return hits[order.sort(*keys.columns, "index")["index"].to_numpy()[first - int(sizes[:low].sum()) :]]

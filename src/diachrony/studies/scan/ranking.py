@@ -43,7 +43,7 @@ def among_like(values: np.ndarray, frequency: np.ndarray) -> np.ndarray:
 
 
 def rank(spaces: Spaces) -> pl.DataFrame:
-    """For each word with enough usages on both sides of some split: the `split` at which its shift stands out most."""
+    """For each word with enough usages on both sides of some split: the `split` of its strongest shift."""
     periods = np.flatnonzero(spaces.usable).tolist()
     real, control = (_shifts(spaces, chain, periods) for chain in spaces.chains[:2])
     counts = np.cumsum(spaces.counts[:2, periods] * spaces.has_vector[:2, periods], axis=1, dtype=np.int64)
@@ -56,7 +56,9 @@ def rank(spaces: Spaces) -> pl.DataFrame:
             (real - control)[split, own], 1 / before[0, split, own] + 1 / after[0, split, own]
         )
     words = np.flatnonzero(enough.any(axis=0))
-    best = scores[:, words].argmax(axis=0)
+    # The date is where the shift is greatest, weighed by how evenly the usages divide, as in a CUSUM test.
+    evenness = np.sqrt(before[0] * after[0]) / np.maximum(counts[0, -1], 1)
+    best = np.where(enough, (real - control) * evenness, -np.inf)[:, words].argmax(axis=0)
     columns = {
         "vector_score": scores[best, words],
         "vector_shift": real[best, words],

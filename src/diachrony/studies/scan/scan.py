@@ -61,7 +61,9 @@ def _scan(corpus: Corpus, periods: Periods, settings: Settings) -> Analysis:
     layers = round(model.n_layers * 2 / 3) if settings.layers is None else settings.layers
     recipe = choose_recipe(corpus, settings.model, layers, settings.precision)
     selecting = np.isin(np.arange(len(corpus)), sample_by_group(period, -(-sizes // 2), generator(settings.seed, 14)))
-    spaces = Spaces.train(corpus.subset(selecting), periods, Plan(skipgram.Settings(), False, 1, settings.seed), 1)
+    # Both chains start from vectors of all these documents. From a random start, the early periods' vectors would
+    # differ from the later ones mostly in being less trained.
+    spaces = Spaces.train(corpus.subset(selecting), periods, Plan(skipgram.Settings(), True, 1, settings.seed), 1)
     if spaces.usable.sum() < 2:
         raise TooLittleData("A scan needs two periods with enough text for word vectors. Give a longer --period.")
     ranked = ranking.rank(spaces)
