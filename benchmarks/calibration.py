@@ -47,9 +47,10 @@ def planted(texts, random):
     ]
     corpus = build("swapped", swapped, years)
     respelled = [
-        text.replace(" which ", " wch ") if year >= 1730 else text for text, year in zip(texts, years, strict=True)
+        text.replace(" which ", " wch ").replace(" that ", " yt ") if year >= 1730 else text
+        for text, year in zip(texts, years, strict=True)
     ]
-    print("'which' is spelled 'wch' from 1730 on.")
+    print("'which' and 'that' are spelled 'wch' and 'yt' from 1730 on.")
     print("Divergence:", dy.divergence(build("respelled", respelled, years), unit="word").findings[0])
     print("From 1730 on, these words change places:", SWAPS)
     print("Term:", dy.term(corpus, "water", period=10, model=SMALL_ENCODER, heads=False).findings[1])

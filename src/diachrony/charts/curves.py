@@ -85,7 +85,7 @@ def curve(
     )
     size = 46 if data["time"].n_unique() <= 40 else 18
     dots = {"size": size, "opacity": 1, "strokeWidth": 1.3, "cursor": "pointer"}
-    solid = {**own.to_dict(validate=False), "legend": None} if series else own
+    solid = own.to_dict(validate=False) if series else own
     fill = {"condition": {"test": "!datum.sure", "value": "white"}, **solid}
     layers.append(base.mark_point(**dots).encode(alt.Y("value:Q", **y), color=own, fill=fill, tooltip=shown))
     return alt.layer(*_breaks(breaks, x), *layers, *_marks(marks, x, y)).properties(width=WIDTH, height=height)

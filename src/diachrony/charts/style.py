@@ -42,7 +42,14 @@ _CONFIG = {
         "tickColor": BAND,
     },
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 5},
-    "legend": {"orient": "bottom", "title": None, "labelFontSize": 12, "labelColor": INK, "labelLimit": 215},
+    "legend": {
+        "orient": "bottom",
+        "title": None,
+        "labelFontSize": 12,
+        "labelColor": INK,
+        "labelLimit": 215,
+        "symbolOpacity": 1,
+    },
     "header": {"title": None, "labelFontSize": 12, "labelColor": INK, "labelAnchor": "start", "labelLimit": 215},
     "title": {"anchor": "start", "fontSize": 12.5, "color": INK},
 }

@@ -157,8 +157,9 @@ def round_widths(finest: Unit) -> list[Width]:
 
 
 def choose(days: np.ndarray, finest: Unit, weights: np.ndarray | None = None, least_weight: float = 0) -> Width:
-    """The shortest round width that gives at most 30 periods, of which four in five have 5 documents and some weight.
+    """The shortest round width that gives at most 30 periods, of which four in five have 5 documents.
 
+    Those must also have half of `least_weight`, and every second period all of it.
     Where none does, it is the one that gives the most periods with the 3 documents that a measure needs.
     """
     if not len(days):
@@ -171,7 +172,8 @@ def choose(days: np.ndarray, finest: Unit, weights: np.ndarray | None = None, le
         sizes, mass = np.bincount(period), np.bincount(period, weights)
         if most > 1 >= (sizes > 0).sum():
             break
-        if ((sizes >= 5) & (mass >= least_weight))[sizes > 0].mean() >= 0.8 and (len(sizes) > 1 or most < 0):
+        sound, rich = ((sizes >= 5) & (mass >= least_weight / 2))[sizes > 0], (mass >= least_weight)[sizes > 0]
+        if sound.mean() >= 0.8 and rich.mean() >= 0.5 and (len(sizes) > 1 or most < 0):
             return width
         if (usable := int(((sizes >= 3) & (mass >= least_weight / 2)).sum())) > most + (0 <= most < 2 > usable):
             best, most = width, usable

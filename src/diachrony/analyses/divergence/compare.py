@@ -36,7 +36,7 @@ def _compare(corpus: Corpus, chosen: list[np.ndarray], filters: tuple[str, str],
         if len(own) < settings.min_documents:
             raise TooLittleData(f"{text!r} gives {len(own)} documents, and a side needs {settings.min_documents}.")
     first, second = (Side(own, kld.moments(counts.matrix[own])) for own in rows.values())
-    row, listed = contrast.measure(second, first, generator(settings.seed))
+    row, listed = contrast.measure(second, first, generator(settings.seed), settings.shuffles)
     listed = contrast.with_phrases(listed, [rows[side] for side in listed["direction"]])
     summary = pl.DataFrame(
         {

@@ -84,13 +84,15 @@ class Contrast:
         )
         return kld.contributions(later, earlier)
 
-    def measure(self, first: Side, second: Side, random: np.random.Generator) -> tuple[dict[str, float], pl.DataFrame]:
+    def measure(
+        self, first: Side, second: Side, random: np.random.Generator, shuffles: int
+    ) -> tuple[dict[str, float], pl.DataFrame]:
         """Each direction's divergence with its floor, and its leading features that pass Welch's test."""
         present = np.flatnonzero(first.moments[0] + second.moments[0] > 0.5)
         parts = self.contributions(first.moments[0], second.moments[0], present)
         row = {name: float(part.sum()) for name, part in zip(self.names, parts, strict=True)}
-        if self.settings.shuffles:
-            row.update(self._floors(first.rows, second.rows, present, random, row))
+        if shuffles:
+            row.update(self._floors(first.rows, second.rows, present, random, shuffles, row))
         p = kld.welch(first.moments[:, present], len(first.rows), second.moments[:, present], len(second.rows))
         q, tables = q_values(p), []
         for name, part, own, other in zip(self.names, parts, (second, first), (first, second), strict=True):
@@ -110,6 +112,7 @@ class Contrast:
         second: np.ndarray,
         present: np.ndarray,
         random: np.random.Generator,
+        shuffles: int,
         exact: dict[str, float],
     ) -> dict[str, float]:
         rows = np.concatenate([first, second])
@@ -119,14 +122,14 @@ class Contrast:
         ends = np.append(by_feature.indptr[present], by_feature.indptr[-1])
         matrix = sparse.csr_array((by_feature.data, by_feature.indices, ends), (len(present), len(rows)))
         # The real arrangement goes through the same single-precision sums as the shuffles that it is compared with.
-        sides = np.column_stack([side.astype(np.float32), shuffler.sides(self.settings.shuffles, random)])
+        sides = np.column_stack([side.astype(np.float32), shuffler.sides(shuffles, random)])
         batches = [
             kld.shuffled_divergences(
                 matrix, np.ascontiguousarray(batch), self.background[present], self.settings.smoothing
             )
             for batch in np.split(sides, range(_SHUFFLES_AT_ONCE, sides.shape[1], _SHUFFLES_AT_ONCE), axis=1)
         ]
-        row = {"n_distinct_shuffles": float(shuffler.distinct)}
+        row = {"n_shuffles": float(shuffles), "n_distinct_shuffles": float(shuffler.distinct)}
         for name, values in zip(self.names, np.concatenate(batches, axis=1), strict=True):
             row.update({column: float(value) for column, value in floor(name, values[0], values[1:]).items()})
             row.update({name: exact[name], f"{name}_excess": exact[name] - row[f"{name}_floor"]})

@@ -21,6 +21,7 @@ from diachrony.stats.peaks import find_peaks
 
 _ENDINGS = ("", "_floor", "_low", "_high", "_excess", "_p")
 _EXAMPLES_A_PEAK = 4
+_LEAST_SHUFFLES, _MOST_SHUFFLES = 99, 9999
 
 
 def divergence(
@@ -43,7 +44,7 @@ def _curve(sliding: Sliding, span: str | None, followed: list[str]) -> Analysis:
         )
     points = sliding.measurable.tolist()
     measured = list(track(run_threads(sliding.measure, points), "Comparing past and future", len(points)))
-    timeline = _timeline(sliding, [row for row, _ in measured])
+    timeline = _sharpened(sliding, {point: row for point, (row, _) in zip(points, measured, strict=True)})
     listed = pl.concat([pl.DataFrame(schema={**FEATURES, "point": pl.Int64}), *(table for _, table in measured)])
     if settings.unit == "pos3":
         sides = {pair: sliding.rows(*pair) for pair in listed.select("point", "direction").unique().rows()}
@@ -83,8 +84,30 @@ def _curve(sliding: Sliding, span: str | None, followed: list[str]) -> Analysis:
     return Analysis(tables, facts, notes, sliding)
 
 
+def _sharpened(sliding: Sliding, rows: dict[int, dict[str, float]]) -> pl.DataFrame:
+    """The timeline, with more shuffles at the dates that beat every one and still miss q < .05.
+
+    With 199 shuffles p is at least .005, so a change at one date among twenty could never pass, however plain.
+    """
+    timeline, needed = _timeline(sliding, list(rows.values())), min(round(2 * len(rows) / LEVEL), _MOST_SHUFFLES)
+    lowest = 1.5 / (sliding.settings.shuffles + 1)
+    held_back = pl.any_horizontal(
+        (pl.col(f"{each}_p") < lowest) & (pl.col(f"{each}_q") >= LEVEL) for each in DIRECTIONS
+    )
+    points = timeline.select(held_back).to_series().arg_true().to_list()
+    if not points or not _LEAST_SHUFFLES <= sliding.settings.shuffles < needed:
+        return timeline
+    again = run_threads(lambda point: sliding.measure(point, needed)[0], points)
+    rows.update(zip(points, list(track(again, "Testing the clearest dates further", len(points))), strict=True))
+    return _timeline(sliding, list(rows.values()))
+
+
 def _timeline(sliding: Sliding, rows: list[dict[str, float]]) -> pl.DataFrame:
-    names = [*(direction + ending for direction in DIRECTIONS for ending in _ENDINGS), "n_distinct_shuffles"]
+    names = [
+        *(direction + ending for direction in DIRECTIONS for ending in _ENDINGS),
+        "n_shuffles",
+        "n_distinct_shuffles",
+    ]
     measured = pl.DataFrame(rows, schema={"point": pl.UInt32, **dict.fromkeys(names, pl.Float64)})
     timeline = pl.DataFrame(sliding.windows.dates).with_row_index("point")
     timeline = timeline.join(measured, on="point", how="left", maintain_order="left").drop("point")
@@ -92,7 +115,7 @@ def _timeline(sliding: Sliding, rows: list[dict[str, float]]) -> pl.DataFrame:
     n_tokens = np.diff(before[np.searchsorted(sliding.contrast.counts.corpus.days, sliding.windows.edges)], axis=1)
     return timeline.with_columns(
         *(pl.Series(f"{each}_q", q_values(timeline[f"{each}_p"].to_numpy())) for each in DIRECTIONS),
-        pl.col("n_distinct_shuffles").cast(pl.Int64),
+        pl.col("n_shuffles", "n_distinct_shuffles").cast(pl.Int64),
         n_past_documents=sliding.n_documents[:, 0],
         n_future_documents=sliding.n_documents[:, 1],
         n_past_tokens=n_tokens[:, 0],

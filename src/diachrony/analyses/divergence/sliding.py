@@ -53,9 +53,9 @@ class Sliding:
             sides.append(Side(self.rows(point, direction), sums))
         return sides[0], sides[1]
 
-    def measure(self, point: int) -> tuple[dict[str, float], pl.DataFrame]:
+    def measure(self, point: int, shuffles: int | None = None) -> tuple[dict[str, float], pl.DataFrame]:
         random = generator(self.settings.seed, self.windows.edges[point, 1].astype(np.int64))
-        row, features = self.contrast.measure(*self.sides(point), random)
+        row, features = self.contrast.measure(*self.sides(point), random, shuffles or self.settings.shuffles)
         return {"point": point, **row}, features.with_columns(point=pl.lit(point, pl.Int64))
 
     def contributions(self, names: list[str]) -> pl.DataFrame:

@@ -219,9 +219,7 @@ def _save_fields(
         names,
     )
     prefix = "main_" * ("topic" in corpus.store.documents.columns)
-    return [
-        f"Each document's main topic is now a field: try --where {prefix}topic=1 or --by topic_group. Name topics in {names}"
-    ]
+    return [f"Each document's main topic is now a field: try --where {prefix}topic=1 or --by topic_group."]
 
 
 def _word_table(model: Model, counts: np.ndarray, best: np.ndarray) -> pl.DataFrame:

@@ -20,9 +20,10 @@ from diachrony.stats.shift import unit_length
 from diachrony.stats.shuffles import Shuffler
 from diachrony.stats.skipgram import Model, Settings
 
-# A job trains on for about this many tokens and epochs, then saves its weights. Saving after every small period
-# would take longer than the training.
+# A job trains on for about this many tokens and epochs before it reports its progress.
 TOKENS_A_JOB = 40_000_000
+# Weights are saved after a period once a token was trained for every so many of them. Else saving would take longest.
+_WEIGHTS_A_TOKEN = 10
 
 
 @dataclass(frozen=True)
@@ -137,26 +138,39 @@ def _train(job: _Job) -> None:
         first = _restore(model, chain)
         if plan.from_corpus and not first:
             model.train(*sentences_of(corpus, numbers), (plan.seed,), plan.threads)
+        unsaved = 0
         for number in range(first, job.stop):
             counts = np.zeros(len(job.words), np.int64)
             if (members := chain.period == number).any():
                 counts = model.train(
                     *sentences_of(corpus.subset(members), numbers), (plan.seed, number + 1), plan.threads
                 )
-            table = pl.DataFrame({"word": job.words, "count": counts, "vector": np.ascontiguousarray(model.vectors)})
-            with whole(chain.path(number)) as temporary:
-                table.with_columns(pl.when(pl.col("count") >= plan.settings.min_count).then("vector")).write_parquet(
-                    temporary, compression="lz4"
-                )
-        older = list(chain.folder.glob("weights-*"))
-        if job.stop < chain.n_periods:
-            with whole(chain.folder / f"weights-{job.stop:05}") as temporary:
-                temporary.mkdir()
-                np.save(temporary / "inputs.npy", model.inputs)
-                np.save(temporary / "outputs.npy", model.outputs)
-        for folder in older:
-            if folder.name != f"weights-{job.stop:05}":
-                remove(folder)
+            if plan.threads > 1 or not chain.is_whole(number):
+                _save_period(chain.path(number), job.words, counts, model)
+            unsaved += counts.sum() * plan.settings.epochs
+            if number + 1 == job.stop or unsaved * _WEIGHTS_A_TOKEN > model.outputs.size:
+                _save_weights(chain, number + 1, model)
+                unsaved = 0
+
+
+def _save_period(path: Path, words: pl.Series, counts: np.ndarray, model: Model) -> None:
+    table = pl.DataFrame({"word": words, "count": counts, "vector": np.ascontiguousarray(model.vectors)})
+    table = table.with_columns(pl.when(pl.col("count") >= model.settings.min_count).then("vector"))
+    with whole(path) as temporary:
+        table.write_parquet(temporary, compression="lz4")
+
+
+def _save_weights(chain: Chain, following: int, model: Model) -> None:
+    """Keep the weights from which the period `following` starts, if there is one, and no others."""
+    target = chain.folder / f"weights-{following:05}"
+    if following < chain.n_periods:
+        with whole(target) as temporary:
+            temporary.mkdir()
+            np.save(temporary / "inputs.npy", model.inputs)
+            np.save(temporary / "outputs.npy", model.outputs)
+    for folder in chain.folder.glob("weights-*"):
+        if folder != target:
+            remove(folder)
 
 
 def chain_words(corpus: Corpus, min_count: int) -> pl.Series:

@@ -73,13 +73,13 @@ def _findings(analysis: Analysis, peaks: pl.DataFrame) -> list[str]:
     if not n_tested:
         top = timeline.sort("future", descending=True, nulls_last=True).row(0, named=True)
         return [f"The curve is highest at {top['date']} ({number(top['future'])} bits). It was not set against chance."]
-    if peaks.is_empty() or not n_sure:
+    if not n_sure:
         finding = f"{subject} shows no change beyond chance: none of the {n_tested} dates passes the test (q < .05)."
         if peaks.height:
-            finding += f" The highest peak, at {peaks['date'][0]}, has {probability(peaks['p'][0])}, as chance gives now and then among so many dates."
+            finding += f" The most prominent peak, at {peaks['date'][0]}, has {probability(peaks['p'][0])}, as chance gives now and then among so many dates."
         return [finding]
     findings = []
-    for place, peak in enumerate(peaks.head(2).rows(named=True)):
+    for place, peak in enumerate(peaks.filter(pl.col("q") < LEVEL).head(2).rows(named=True)):
         opening = (
             f"{subject} changes most sharply around {peak['date']}"
             if not place
@@ -201,7 +201,7 @@ def _divergence(analysis: Analysis) -> Section:
     }
     methods = (
         f"At dates {facts['step_words']} apart, the following {facts['window_words']} were compared with the preceding. "
-        f"{_counted(facts)} A peak is a local maximum of the excess over the floor; q is Benjamini and Hochberg's."
+        f"{_counted(facts)} A date that beat every shuffle, yet missed q < .05, was given more. A peak is a local maximum of the excess over the floor; q is Benjamini and Hochberg's."
     )
     answer = [Table("Peaks", rows, columns, dagger.strip())] * bool(rows.height) + span
     return Section(_TITLES[facts["unit"]], _findings(analysis, peaks), details, answer, methods, analysis.notes, lead=1)

@@ -179,7 +179,7 @@ def topics(analysis: Analysis) -> Section:
     return replace(
         section,
         details=details,
-        answer=[Table("Topics", named, columns)],
+        answer=[Table("Topics", named, columns, f"Name them in {facts['names_file']}")],
         methods=methods,
         main="shares" if not analysis.groups else None,
     )

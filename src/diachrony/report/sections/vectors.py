@@ -30,9 +30,11 @@ def _course(subject: str, table: pl.DataFrame, measure: str) -> str:
     if known.height < 2:
         return f"{subject} can be measured in fewer than two periods."
     first, last = known.row(0, named=True), known.row(-1, named=True)
+    floors = first[f"{measure}_floor"], last[f"{measure}_floor"]
     return (
         f"{subject} goes from {first[measure]:.2f} in {first['when']} to {last[measure]:.2f} in {last['when']}. "
-        f"With shuffled dates it goes from {first[measure + '_floor']:.2f} to {last[measure + '_floor']:.2f}."
+        f"With shuffled dates it goes from {floors[0]:.2f} to {floors[1]:.2f}, so the passing of time accounts for "
+        f"{round(last[measure] - first[measure] - floors[1] + floors[0], 2) + 0:+.2f} of that."
     )
 
 
