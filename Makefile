@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: install demo test check reproduce
 
@@ -7,21 +8,25 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) ".[dev]"
 	touch $@
 
 demo: install
 	$(BIN)/diachrony demo
 
-test: install
+test: .venv/installed-dev
 	$(BIN)/python -m pytest -q
 
-check: install
+check: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make reproduce RSC="path/to/the/corpus/files"
+# make reproduce RSC="the/corpus/files"
 reproduce: install
 	$(BIN)/python examples/royal_society.py "$(RSC)" royal-society

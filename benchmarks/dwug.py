@@ -44,5 +44,6 @@ if __name__ == "__main__":
         pair, lambda x, y: stats.spearmanr(x, y)[0], paired=True, vectorized=False, rng=np.random.default_rng(0)
     ).confidence_interval
     print(
-        f"Spearman {stats.spearmanr(*pair)[0]:.3f} (95% interval {interval.low:.2f} to {interval.high:.2f}) on {both.height} words"
+        f"Spearman {stats.spearmanr(*pair)[0]:.3f} (95% interval {interval.low:.2f} to {interval.high:.2f}) on "
+        f"{both.height} words"
     )

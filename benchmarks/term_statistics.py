@@ -1,4 +1,4 @@
-"""The statistics of a term, on made-up vectors: PRT's shuffles beside a NumPy loop, and all of them at the paper's size."""
+"""A term's statistics on made-up vectors: PRT's shuffles beside a NumPy loop, and all of them at the paper's size."""
 
 import resource
 
@@ -50,7 +50,8 @@ def paper_size(random):
     vectors = usage_vectors(len(usages.hits), random)
     seconds, _ = timed(lambda: dict(Trace(usages, vectors, "virtual", settings).analysis().tables))
     print(
-        f"All statistics for {len(usages.hits):,} usages over {len(usages.periods)} years, with {SHUFFLES:,} shuffles: {seconds:.0f} s",
+        f"All statistics for {len(usages.hits):,} usages over {len(usages.periods)} years, with {SHUFFLES:,} "
+        f"shuffles: {seconds:.0f} s",
         end="",
     )
     print(f" and {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB.")

@@ -1,4 +1,4 @@
-"""Made-up papers with known changes: in 1780 phlogiston gives way to oxygen, and "current" moves from water to wires."""
+"""Made-up papers. In 1780 phlogiston gives way to oxygen, and "current" moves from water to wires."""
 
 import numpy as np
 import polars as pl

@@ -4,7 +4,10 @@ from texts import SUBJECTS, papers
 
 import diachrony as dy
 
-GERMAN = "Die Luft wird durch das Feuer verdorben, und es ist nicht leicht, sie wieder zu reinigen, wenn man sie in einem Glas hat. "
+GERMAN = (
+    "Die Luft wird durch das Feuer verdorben, und es ist nicht leicht, sie wieder zu reinigen, wenn man sie in einem "
+    "Glas hat. "
+)
 
 
 def test_a_sound_corpus_gets_no_finding(unchanging):

@@ -6,7 +6,10 @@ from texts import SUBJECTS, paper, papers
 
 import diachrony as dy
 
-COMMON = "observed measured described examined compared noticed near current oxygen phlogiston river carried boat sea strong reached shore high tide electric passed wire battery weak moved needle"
+COMMON = (
+    "observed measured described examined compared noticed near current oxygen phlogiston river carried boat sea "
+    "strong reached shore high tide electric passed wire battery weak moved needle"
+)
 QUICK = {"topics": 3, "iterations": 120, "burn_in": 50, "stop_words": COMMON.split(), "period": 10, "groups": 2}
 
 

@@ -1,4 +1,4 @@
-"""Commands that are killed, run out of disk, or run at the same time leave a corpus that gives the undisturbed result."""
+"""Commands that are killed, run out of disk or run at once leave a corpus that gives the undisturbed result."""
 
 import os
 import random

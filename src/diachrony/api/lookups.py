@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from diachrony.api.verbs import Texts, Time, many, verb
 
@@ -70,7 +70,7 @@ def frequency(
     queries
         Words, phrases ("fixed air"), prefixes (phlogist*), "lemma:be tag:VBN", or several joined by |.
     """
-    options = dict(locals(), queries=many(queries))
+    options: dict[str, Any] = dict(locals(), queries=many(queries))
     from diachrony.analyses.lookup.frequency import frequency
     from diachrony.api.results import Result
     from diachrony.report.sections import lookup

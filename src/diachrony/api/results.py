@@ -40,7 +40,8 @@ class Result:
     def __getattr__(self, name: str) -> pl.DataFrame:
         if name == "analysis" or name not in self.analysis.tables:
             raise AttributeError(
-                f"This result has no {name!r}. Its tables are: {', '.join(vars(self).get('analysis', Analysis(Tables())).tables)}."
+                f"This result has no {name!r}. Its tables are: "
+                f"{', '.join(vars(self).get('analysis', Analysis(Tables())).tables)}."
             )
         return self.analysis.tables[name]
 

@@ -24,7 +24,7 @@ def _with_ingest_options(function: Any) -> Any:
     own = inspect.signature(function)
     function.__signature__ = own.replace(parameters=[*list(own.parameters.values())[:-1], *INGEST_OPTIONS])
     lines = (ingest.__doc__ or "").splitlines()
-    function.__doc__ = inspect.getdoc(function) + "".join(
+    function.__doc__ = inspect.cleandoc(function.__doc__) + "".join(
         f"\n{each.name}\n{lines[lines.index(each.name) + 1]}" for each in INGEST_OPTIONS
     )
     return function

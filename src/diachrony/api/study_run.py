@@ -24,7 +24,7 @@ def check_study_folder(folder: Path) -> None:
 
 
 class Study:
-    """`results` has each finished section by its key, `problems` says why any other is missing, and `report` is the page."""
+    """`results` has the finished sections, `problems` says why any other is missing, and `report` is the page."""
 
     def __init__(self, corpus: Corpus, folder: Path, title: str, call: Call) -> None:
         self.corpus, self.folder, self.title, self.call = corpus, folder, title, call

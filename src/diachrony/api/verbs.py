@@ -81,7 +81,7 @@ class Call:
 
     @property
     def python(self) -> str:
-        parts = []
+        parts: list[str] = []
         for parameter, value in self._given():
             if parameter.kind == Parameter.VAR_POSITIONAL:
                 parts += map(repr, value)
@@ -179,6 +179,8 @@ def verb(function: Callable[..., R]) -> Callable[..., R]:
             outcome = function(*bound.args, **bound.kwargs)
         if selects and isinstance(outcome, Result):
             outcome.call = Call(function.__name__, recorded({**bound.arguments, **corpus.selection}))
+            if "out" in bound.arguments:
+                outcome.save(bound.arguments["out"])
         return outcome
 
     call.__signature__ = signature = own.replace(parameters=[*own.parameters.values(), *added])  # type: ignore[attr-defined]

@@ -25,7 +25,7 @@ def usage_map(points: pl.DataFrame, by_date: bool) -> Chart:
 
 
 def vocabulary_map(points: pl.DataFrame, marked: list[str]) -> Chart:
-    """Words with a slider for the period: size for frequency, colour for its trend. Labels that would collide are left out."""
+    """Words with a slider for the period: size for frequency, colour for its trend."""
     data = timed(points).with_columns(step=pl.col("start").rank("dense") - 1)
     labels = data.unique("step", maintain_order=True)["when"].to_list()
     data = pl.concat([_labelled(each, marked) for each in data.partition_by("step")])

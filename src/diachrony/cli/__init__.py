@@ -19,7 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         return _fail(
-            f"{error.filename or 'A file'} could not be read or written: {error.strerror or error}. Finished work is kept."
+            f"{error.filename or 'A file'} could not be read or written: {error.strerror or error}. Finished work is "
+            "kept."
         )
     except MemoryError:
         return _fail("There is not enough memory. Finished work is kept. Try fewer --workers, or a part of the corpus.")

@@ -11,7 +11,10 @@ import cyclopts
 from diachrony.api.verbs import FLAGS, SELECTING, VERBS
 from diachrony.version import __version__
 
-_ORDER = "demo study ingest info concordance frequency collocates divergence compare entropy term adapt topics vectors scan explore export repeat"
+_ORDER = (
+    "demo study ingest info concordance frequency collocates divergence compare entropy term adapt topics vectors "
+    "scan explore export repeat"
+)
 _TYPES: dict[str, Any] = {"bool": bool, "int": int, "int | None": int | None, "float": float, "Texts": list[str]}
 _OUT = "A folder for every table as CSV, the figures as SVG, a page that shows them, and run.json."
 _SELECTING = cyclopts.Group("Choosing documents", sort_key=2)

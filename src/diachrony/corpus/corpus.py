@@ -55,7 +55,7 @@ class Corpus:
     def with_current_fields(self) -> Corpus:
         """The same documents, with the topics and names that were saved since the corpus was opened."""
         current = with_derived_fields(self.store)
-        if current.equals(self.documents):
+        if current is self.documents or current.equals(self.documents):
             return self
         return replace(self, documents=current.join(self.documents, on="id", how="semi", maintain_order="left"))
 
@@ -146,7 +146,7 @@ class Corpus:
     @cached_property
     def precision(self) -> Unit:
         """The finest unit to which at least nine in ten documents are dated."""
-        return next((unit for unit in ("D", "M") if self.dated_to(unit).mean() >= 0.9), "Y")  # type: ignore[arg-type,return-value]
+        return next(unit for unit in reversed(periods.UNITS.values()) if self.dated_to(unit).mean() >= 0.9)
 
     def dated_to(self, unit: Unit) -> np.ndarray:
         fine = [name for name, own in periods.UNITS.items() if periods.finer(own, unit) == own]

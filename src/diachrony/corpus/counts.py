@@ -29,7 +29,7 @@ _TAG_BITS = 21
 
 @dataclass(frozen=True)
 class Counts:
-    """`matrix` is (documents, features). A feature's code is its id in the column, or three ids packed in one number."""
+    """`matrix` is (documents, features). A feature's code is its id in the column, or three ids packed as one."""
 
     corpus: Corpus
     unit: str

@@ -17,6 +17,12 @@ def save_field(store: Store, name: str, values: pl.DataFrame, names: Path) -> No
 
 def with_derived_fields(store: Store) -> pl.DataFrame:
     """The table of documents with the derived fields. One named like the user's metadata gets the prefix `main_`."""
+    files = sorted([*store.path.glob("fields/[!.]*.parquet"), *store.path.glob("names/topics-*.csv")])
+    versions = tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files)
+    return store.remembered(("fields", versions), lambda: _joined(store))
+
+
+def _joined(store: Store) -> pl.DataFrame:
     documents = store.documents
     for path in sorted(store.path.glob("fields/[!.]*.parquet")):
         saved = read_frame(path).unique("digest", keep="first")

@@ -40,6 +40,13 @@ def key_of_files(paths: Sequence[Path]) -> str:
     return key(digests)
 
 
+def is_free(folder: Path) -> bool:
+    """Whether a folder is absent, or holds nothing but what an interrupted writer of ours left."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(path.name == ".lock" or UNFINISHED in path.name for path in folder.iterdir())
+
+
 def remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path, ignore_errors=True)

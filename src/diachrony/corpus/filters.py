@@ -51,7 +51,7 @@ def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
     is_date = name.lower() in _DATES
     column = "date" if is_date else field_named(documents, name, "--where")
     known = documents[column].cast(pl.String).fill_null("")
-    # Values are matched as written where possible, else without regard to case, and else by their number, as 3 in "3: air".
+    # A value is matched as written, else without regard to case, else by its number, as 3 in "3: air".
     present, folded = set(known.unique()), known.str.to_lowercase()
     present_folded = set(folded.unique())
     chosen = pl.repeat(False, documents.height, eager=True)

@@ -13,7 +13,7 @@ import polars as pl
 
 from diachrony.corpus import executor
 from diachrony.corpus.fields import write_csv
-from diachrony.corpus.files import UNFINISHED, key, locked, read_frame, remove, whole
+from diachrony.corpus.files import is_free, key, locked, read_frame, remove, whole
 from diachrony.corpus.shards import ShardJob, build_shard, is_sound, read_summary
 from diachrony.corpus.store import MANIFEST, SCHEMA, Manifest, Shard, read_manifest
 from diachrony.errors import DiachronyError
@@ -55,8 +55,8 @@ class _Intake:
                 continue
             row = _row(item, settings)
             self.rows.append(row)
-            if place := self._claim(places[row["digest"]], item.id):
-                row.update(zip(_PLACE, place, strict=True))
+            if claimed := self._claim(places[row["digest"]], item.id):
+                row.update(zip(_PLACE, claimed, strict=True))
                 continue
             documents.append(item)
             rows.append(row)
@@ -126,11 +126,8 @@ def with_keywords(items: Iterable[Document | Problem], keywords: Sequence[str], 
 def claim_folder(folder: Path) -> Manifest | None:
     """The manifest of the corpus in `folder`, or None if the folder is free. Refuses one that holds anything else."""
     manifest = read_manifest(folder) if folder.is_dir() else None
-    if manifest is None and folder.exists():
-        if not folder.is_dir() or any(
-            path.name != ".lock" and UNFINISHED not in path.name for path in folder.iterdir()
-        ):
-            raise DiachronyError(f"{folder} exists and is not a Diachrony corpus. Choose a new or empty folder.")
+    if manifest is None and not is_free(folder):
+        raise DiachronyError(f"{folder} exists and is not a Diachrony corpus. Choose a new or empty folder.")
     return manifest
 
 

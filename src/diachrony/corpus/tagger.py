@@ -89,7 +89,7 @@ class _Rules:
         return document
 
     def apply_to_each(self, attributes: np.ndarray) -> np.ndarray:
-        """The `_ATTRIBUTES` of unrelated tokens after the rules. A bar between them keeps neighbours from matching one."""
+        """The `_ATTRIBUTES` of unrelated tokens after the rules. Bars keep neighbours from matching one."""
         from spacy.tokens import Doc
 
         words = [self._nlp.vocab.strings[value] for value in attributes[:, 0].tolist()]

@@ -29,7 +29,7 @@ from diachrony.report import page as pages
 
 _PATIENCE = 1.0
 _NOT_PARAMETERS = ("token", "table", "figure", "format", "status")
-_STATIC = {
+_STATIC: dict[str, Callable[[], str]] = {
     "style.css": lambda: _text("report", "style.css") + _text("explorer", "explorer.css"),
     "vega.js": pages.chart_script,
     "explorer.js": lambda: _text("report", "charts.js") + _text("explorer", "explorer.js"),

@@ -72,7 +72,7 @@ def change(workspace: Workspace, address: Address) -> Page:
         tables["contributions"], python = result.follow(feature), f"\nresult.follow({feature!r})"
         query = result.query(feature)
         lines = workspace.call(address, "concordance", query, limit=12, sort="random")
-        blocks = [
+        blocks: list[Block] = [
             replace(divergence.contributions_figure(tables["contributions"]), name="feature"),
             Passages("", lines.lines.sort("date"), aligned=True),
         ]
@@ -222,7 +222,8 @@ VIEWS = {
         ),
         search,
         "q",
-        "Type a word, a phrase, a prefix such as phlogist*, or lemma:be tag:VBN. Join spellings with | and separate queries with a semicolon.",
+        "Type a word, a phrase, a prefix such as phlogist*, or lemma:be tag:VBN. Join spellings with | and separate "
+        "queries with a semicolon.",
     ),
     "term": View(
         "Term",
@@ -237,7 +238,8 @@ VIEWS = {
         ),
         trace,
         "q",
-        "Type a term to trace how its use changes. The first run takes up to a few minutes, and you can use the other pages meanwhile.",
+        "Type a term to trace how its use changes. The first run takes up to a few minutes, and you can use the "
+        "other pages meanwhile.",
     ),
     "topics": View(
         "Topics",
@@ -250,7 +252,8 @@ VIEWS = {
         ),
         topic_model,
         "go",
-        "Press Show to find the topics. A model that was trained before is opened, and a new one takes up to a few minutes.",
+        "Press Show to find the topics. A model that was trained before is opened, and a new one takes up to a few "
+        "minutes.",
     ),
     "words": View(
         "Words",
@@ -261,7 +264,8 @@ VIEWS = {
         ),
         words,
         "go",
-        "Press Show for a map of the vocabulary, or for the words that changed most. Type two words for their distance over time. The first run trains word vectors, which takes some minutes.",
+        "Press Show for a map of the vocabulary, or for the words that changed most. Type two words for their "
+        "distance over time. The first run trains word vectors, which takes some minutes.",
     ),
     "document": View("Document", (), document),
 }

@@ -44,7 +44,8 @@ def chart_script() -> str:
     """Vega and Vega-Lite, from the copy inside vl-convert, so that pages need no network."""
     import vl_convert
 
-    return re.sub(r"<(?=/script|!--)", r"\\x3c", vl_convert.javascript_bundle(), flags=re.IGNORECASE)
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    return re.sub(r"<(?=/script|!--)", r"\\x3c", bundle, flags=re.IGNORECASE)
 
 
 def report(title: str, subtitle: str, chapters: Sequence[Chapter], command: str = "") -> str:

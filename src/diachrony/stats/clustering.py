@@ -70,7 +70,7 @@ def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def keyness(counts: np.ndarray) -> np.ndarray:
-    """(groups, words): Dunning's log-likelihood of each word in each group against the rest, negative if it is rarer."""
+    """(groups, words): Dunning's log-likelihood of a word in a group against the rest, negative if it is rarer."""
     from scipy.special import rel_entr
 
     totals, share = counts.sum(axis=0), counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)

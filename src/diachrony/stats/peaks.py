@@ -13,7 +13,7 @@ def find_peaks(excess: np.ndarray, distance: int) -> tuple[np.ndarray, np.ndarra
     values = excess[known]
     padded = np.concatenate([[-np.inf], values, [-np.inf]])
     tops = np.flatnonzero((values > padded[:-2]) & (values >= padded[2:]) & (values > 0))
-    prominences = np.array([_prominence(values, top) for top in tops])
+    prominences = np.array([_prominence(values, top) for top in tops.tolist()])
     kept: list[int] = []
     for candidate in np.argsort(-prominences, kind="stable").tolist():
         if all(abs(known[tops[candidate]] - known[tops[other]]) >= distance for other in kept):

@@ -24,7 +24,7 @@ class MeanVectors:
         self.mean_squared = float(mean @ mean)
         self._linear = np.stack([sizes, residuals @ mean]).astype(np.float32)
         if len(sums) < sums.shape[1]:
-            residuals = np.linalg.qr(residuals.T, mode="r").T
+            residuals = np.transpose(np.linalg.qr(residuals.T, mode="r"))
         self._residuals = np.ascontiguousarray(residuals.T, np.float32)
 
     def dots(self, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -63,7 +63,7 @@ def step(
 
 
 @numba.njit(inline="always")
-def _negative(noise: tuple, key: np.uint64, count: int) -> int:
+def _negative(noise: tuple, key: np.uint64, count: int) -> np.int64:
     """A word drawn by Walker's alias method."""
     chances, aliases = noise
     bits = scrambled(key, count)

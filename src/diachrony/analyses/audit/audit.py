@@ -139,7 +139,10 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
 def _copies(duplicates: pl.DataFrame) -> Iterator[Finding]:
     if duplicates.height:
         first = duplicates.row(0, named=True)
-        finding = f"Duplicates, whole or nearly: {plural(duplicates.height, 'document')}, such as {first['id']}, which repeats {first['duplicate_of']}."
+        finding = (
+            f"Duplicates, whole or nearly: {plural(duplicates.height, 'document')}, such as {first['id']}, which "
+            f"repeats {first['duplicate_of']}."
+        )
         yield "duplicates", finding, "Drop them with --exclude duplicates.csv, a table that info --out writes."
 
 
@@ -171,7 +174,10 @@ def _mix(parts: list[pl.DataFrame], timeline: pl.DataFrame, field: str) -> Itera
 
 def _breaks(breaks: pl.DataFrame) -> Iterator[Finding]:
     for date, measure, before, after, _ in breaks.rows():
-        finding = f"The quality of the text breaks at {date}. The sign of it is {measure}: {before:.2%} before, {after:.2%} after."
+        finding = (
+            f"The quality of the text breaks at {date}. The sign of it is {measure}: {before:.2%} before, {after:.2%} "
+            "after."
+        )
         remedy = (
             "A peak there may come from the scanning, not the language. Study each side apart with --from and --to."
         )

@@ -60,8 +60,8 @@ def _windows(corpus: Corpus, window: Width, step: Width, unit: Unit) -> Windows:
     dates = np.arange(first + reach, last - reach + 2, step.steps(unit))
     if not len(dates):
         raise TooLittleData(
-            f"The documents are dated {corpus.span}, which is too short for a past and a future of {window.words} each. "
-            "Give a shorter --window."
+            f"The documents are dated {corpus.span}, which is too short for a past and a future of {window.words} "
+            "each. Give a shorter --window."
         )
     if len(dates) > periods.MOST_PERIODS:
         raise DiachronyError(f"--step {step} gives {len(dates):,} dates, and the limit is {periods.MOST_PERIODS:,}.")

@@ -19,7 +19,7 @@ from diachrony.analyses.terms.masking import chunk_documents
 from diachrony.analysis import Analysis, Tables, at_least, generator
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import UNFINISHED, key, locked, remove, whole, write_json
+from diachrony.corpus.files import is_free, key, locked, remove, whole, write_json
 from diachrony.corpus.languages import default_encoder
 from diachrony.corpus.query import never_occurs, search
 from diachrony.errors import DiachronyError, TooLittleData
@@ -98,10 +98,7 @@ class _Run:
                 raise DiachronyError(
                     f"{folder} holds a model adapted with other settings or texts. Choose another --out."
                 )
-        elif folder.exists() and (
-            not folder.is_dir()
-            or any(UNFINISHED not in each.name and each.name != ".lock" for each in folder.iterdir())
-        ):
+        elif not is_free(folder):
             raise DiachronyError(f"{folder} exists and is not an adapted model. Choose a new or empty folder.")
 
     def finish(self) -> list[dict[str, Any]]:
@@ -207,7 +204,8 @@ class _Run:
         if steps:
             validating = (self.settings.epochs + 1) * len(self.validation) / self.settings.batch_size / 3
             say(
-                f"{self.base.name}: {steps:,} steps on {self.device} will take {duration(seconds * (steps + validating))}. If stopped, the same command resumes."
+                f"{self.base.name}: {steps:,} steps on {self.device} will take "
+                f"{duration(seconds * (steps + validating))}. If stopped, the same command resumes."
             )
 
     def _batches(self, per_epoch: int) -> Iterator[tuple[int, np.ndarray]]:

@@ -227,13 +227,16 @@ class Trace:
             "n_corpus_tokens": corpus.sizes * members,
         }
         table = pl.DataFrame({name: np.bincount(period, each, n).astype(np.int64) for name, each in weights.items()})
-        shuffling = {"shuffles": min(self.settings.shuffles, _RATE_SHUFFLES), "random": generator(self.settings.seed)}
+        shuffling: dict[str, Any] = {
+            "shuffles": min(self.settings.shuffles, _RATE_SHUFFLES),
+            "random": generator(self.settings.seed),
+        }
         own = (found[members], corpus.sizes[members], period[members])
         columns, _ = rates_across(*own, self.usages.periods.years, self.settings.min_documents, **shuffling)
         return table.hstack(pl.DataFrame(columns).fill_nan(None))
 
     def _halves(self, encoded: Encoded, usable: np.ndarray) -> pl.DataFrame:
-        """The earlier half of the measured periods against the later half, which shows a drift too slow for one step."""
+        """The earlier half of the measured periods against the later, which shows a drift too slow for one step."""
         measured, frame = np.flatnonzero(usable), self.usages.periods.frame
         earlier, later = np.array_split(measured, 2)
         if not len(later):

@@ -1,6 +1,7 @@
 """The topics' shares and entropies over time (Bizzoni et al. 2020, section 4.2), each with its floor."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -75,7 +76,7 @@ def measure(
     *,
     min_documents: int,
     units: np.ndarray | None,
-    **shuffling: object,
+    **shuffling: Any,
 ) -> dict[str, pl.DataFrame]:
     """`timeline`, `trends`, `shares` and `group_shares` for the documents marked in `members`."""
     rows, n = np.flatnonzero(members & (assignments.sizes > 0)), len(periods)
@@ -103,7 +104,7 @@ def measure(
     usable, units = n_documents >= min_documents, None if units is None else units[rows]
     columns, trends = across_periods(
         curves, period, sizes, periods.years, usable, units=units, spread=run_threads, **shuffling
-    )  # type: ignore[arg-type]
+    )
     errors = [jackknife_error(entropy_without_each(sparse.csr_array(mixtures[period == each]))) for each in range(n)]
     whole = {name: values for name, values in columns.items() if ":" not in name}
     whole.update(interval("topic_entropy", whole["topic_entropy"], np.array(errors)))

@@ -52,4 +52,4 @@ def recurrence(counts: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
     for other in others:
         cosines = unit_length(counts.T.astype(np.float32)) @ unit_length(other.T.astype(np.float32)).T
         found.append(cosines[linear_sum_assignment(cosines, maximize=True)])
-    return np.mean(found, axis=0, dtype=np.float64) if found else np.full(counts.shape[1], np.nan)
+    return np.array(found, np.float64).mean(axis=0) if found else np.full(counts.shape[1], np.nan)

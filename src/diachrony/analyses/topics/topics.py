@@ -113,10 +113,14 @@ def topics(corpus: Corpus, settings: Settings) -> Analysis:
     names = {"topic": table.select("topic", "name"), "topic_group": group_table.select("topic_group", "name")}
 
     def analyse(members: np.ndarray) -> Analysis:
-        options = {"min_documents": settings.min_documents, "units": units, "shuffles": settings.shuffles}
+        options: dict[str, Any] = {
+            "min_documents": settings.min_documents,
+            "units": units,
+            "shuffles": settings.shuffles,
+        }
         found = curves.measure(
             assignments, members, periods.of(corpus.days), periods, groups, random=generator(settings.seed), **options
-        )  # type: ignore[arg-type]
+        )
         for name, kind in (("shares", "topic"), ("group_shares", "topic_group")):
             found[name] = found[name].fill_nan(None).join(names[kind], on=kind, maintain_order="left")
         return Analysis(Tables(**found, correlations=_correlations(found["shares"])))

@@ -123,7 +123,8 @@ def train(corpus: Corpus, training: Training, iterations: int) -> tuple[Model, g
     tokens, ends, owner = in_parts(corpus, training.unit, words)
     if training.n_topics > (most := most_topics(len(tokens), len(words), len(ends))):
         raise TooLittleData(
-            f"{len(ends):,} texts with {len(tokens):,} tokens of {len(words):,} words cannot carry {training.n_topics} topics. "
+            f"{len(ends):,} texts with {len(tokens):,} tokens of {len(words):,} words cannot carry "
+            f"{training.n_topics} topics. "
             + (f"Give --topics {most} or fewer." if most >= 2 else "Topics need more text.")
         )
     gibbs.use_threads(executor.n_workers())

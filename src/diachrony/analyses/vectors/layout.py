@@ -17,7 +17,7 @@ _WORDS, _ANCHORS, _TEMPERATURE = 500, 6, 0.07
 
 
 def vocabulary_map(spaces: Spaces, extra: list[str]) -> pl.DataFrame:
-    """`word`, `start`, `end`, `x`, `y`, `per_million`, and `trend`: the doublings of its frequency over the whole span."""
+    """A row a word and period, with `x`, `y`, `per_million` and `trend`: the doublings of its frequency over time."""
     usable = np.flatnonzero(spaces.usable)
     rates = spaces.counts[0, usable] / spaces.n_tokens[usable, None] * 1e6
     eligible = spaces.is_content & spaces.has_vector[0, usable].any(axis=0)

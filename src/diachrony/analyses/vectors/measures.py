@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -39,7 +40,7 @@ def over_time(spaces: Spaces, keys: pl.DataFrame, measure: Measure, floored: tup
 
 
 def expansion(spaces: Spaces) -> pl.DataFrame:
-    """Mean cosine distances: of random pairs, of sampled words to all, and within function, content and persistent words."""
+    """Mean distances: of random pairs, of sampled words to all, and among function, content and persistent words."""
     random, persistent = generator(spaces.plan.seed, 11), np.flatnonzero(spaces.persistent)
     first = random.integers(max(len(persistent), 1), size=_PAIRS * (len(persistent) > 1))
     second = (first + random.integers(1, max(len(persistent), 2), size=len(first))) % max(len(persistent), 1)
@@ -117,7 +118,7 @@ def neighbours(spaces: Spaces, words: list[str]) -> tuple[pl.DataFrame, pl.DataF
                 (word, *when, rank, spaces.words[int(space.rows[place])], float(cosines[place]), count)
                 for rank, place in enumerate(best[:_NEIGHBOURS], 1)
             ]
-    keys = {"word": pl.String, **frame.schema}
+    keys: dict[str, Any] = {"word": pl.String, **frame.schema}
     return (
         pl.DataFrame(
             nearest,
@@ -182,7 +183,7 @@ def neighbourhoods(spaces: Spaces, words: list[str]) -> pl.DataFrame:
 
 
 def neighbourhood_trends(spaces: Spaces) -> pl.DataFrame:
-    """The commonest persistent content words, by how much faster their neighbourhood's entropy rises than the control's."""
+    """Common persistent words, by how much faster their neighbourhood's entropy rises than in the control."""
     words = spaces.words.filter(spaces.persistent & spaces.is_content).head(_NEIGHBOURHOODS)
     table, years = neighbourhoods(spaces, words.to_list()), spaces.periods.years[spaces.usable]
     real, control = (

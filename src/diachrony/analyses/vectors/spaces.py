@@ -54,8 +54,8 @@ class Spaces:
         )
         if not spaces.usable.any():
             raise TooLittleData(
-                f"No period has {MIN_DOCUMENTS} documents and {LEAST_WORDS} words that occur {settings.min_count} times. "
-                "Give a longer --period."
+                f"No period has {MIN_DOCUMENTS} documents and {LEAST_WORDS} words that occur {settings.min_count} "
+                "times. Give a longer --period."
             )
         return spaces
 

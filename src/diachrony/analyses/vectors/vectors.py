@@ -74,7 +74,8 @@ def _analyse(
         )
     if np.median(spaces.n_tokens[spaces.usable]) < TOKENS_A_PERIOD:
         notes.append(
-            f"A period here has under {TOKENS_A_PERIOD:,} tokens, which is little for word vectors. Trust only the frequent words."
+            f"A period here has under {TOKENS_A_PERIOD:,} tokens, which is little for word vectors. Trust only the "
+            "frequent words."
         )
     facts = {
         **asdict(plan.settings),

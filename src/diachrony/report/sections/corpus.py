@@ -41,7 +41,8 @@ def ingested(analysis: Analysis) -> Section:
     if facts["cleaning"]:
         findings.append(f"Cleaned: {listed(f'{n:,} {what}' for what, n in sorted(facts['cleaning'].items()))}.")
     findings.append(
-        f"{facts['path']} holds {plural(facts['n_documents'], 'document')} and {facts['n_tokens']:,} tokens, dated {facts['span']}."
+        f"{facts['path']} holds {plural(facts['n_documents'], 'document')} and {facts['n_tokens']:,} tokens, dated "
+        f"{facts['span']}."
     )
     whole = f"{facts['path']}/problems.csv"
     answer = [*_problems("Not used", skipped, whole), *_problems("Remarks", problems.filter(~pl.col("skipped")), whole)]

@@ -41,11 +41,12 @@ def _names(features: pl.DataFrame, most: int) -> str:
 
 def _counted(facts: dict[str, Any]) -> str:
     return (
-        f"Kullback-Leibler divergence was computed in bits over the {facts['n_features']:,} {UNIT_NAMES[facts['unit']]} that "
-        f"occur at least {facts['min_count']} times, with Jelinek-Mercer smoothing ({facts['smoothing']:g} of the whole corpus). "
-        f"The floor and band are the mean and middle 95% of {facts['shuffles']:,} shuffles of whole "
-        f"{'documents' if not facts['shuffle_by'] else 'sets of documents by ' + facts['shuffle_by']} between the two sides, "
-        f"within strata of like length (seed {facts['seed']}). {_EXPLORATORY}"
+        f"Kullback-Leibler divergence was computed in bits over the {facts['n_features']:,} "
+        f"{UNIT_NAMES[facts['unit']]} that occur at least {facts['min_count']} times, with Jelinek-Mercer smoothing "
+        f"({facts['smoothing']:g} of the whole corpus). The floor and band are the mean and middle 95% of "
+        f"{facts['shuffles']:,} shuffles of whole "
+        f"{'documents' if not facts['shuffle_by'] else 'sets of documents by ' + facts['shuffle_by']} between the two "
+        f"sides, within strata of like length (seed {facts['seed']}). {_EXPLORATORY}"
         + (f" Each list is cut at {facts['top']}." if facts["top"] else "")
     )
 
@@ -76,7 +77,10 @@ def _findings(analysis: Analysis, peaks: pl.DataFrame) -> list[str]:
     if not n_sure:
         finding = f"{subject} shows no change beyond chance: none of the {n_tested} dates passes the test (q < .05)."
         if peaks.height:
-            finding += f" The most prominent peak, at {peaks['date'][0]}, has {probability(peaks['p'][0])}, as chance gives now and then among so many dates."
+            finding += (
+                f" The most prominent peak, at {peaks['date'][0]}, has {probability(peaks['p'][0])}, as chance gives "
+                "now and then among so many dates."
+            )
         return [finding]
     findings = []
     for place, peak in enumerate(peaks.filter(pl.col("q") < LEVEL).head(2).rows(named=True)):
@@ -85,12 +89,18 @@ def _findings(analysis: Analysis, peaks: pl.DataFrame) -> list[str]:
             if not place
             else f"The next peak is around {peak['date']}"
         )
-        finding = f"{opening} ({number(peak['value'])} bits, where chance gives {number(peak['floor'])}; {probability(peak['q'], 'q')})."
+        finding = (
+            f"{opening} ({number(peak['value'])} bits, where chance gives {number(peak['floor'])}; "
+            f"{probability(peak['q'], 'q')})."
+        )
         for direction, verb in (("future", "Arriving"), ("past", "Leaving")):
             if (own := features.filter(date=peak["date"], direction=direction)).height:
                 finding += f" {verb}: {_names(own, 4)}."
         if peak.get("quality_break"):
-            finding += f" Caution: the quality of the text breaks at {peak['quality_break']}, which may explain part of this peak."
+            finding += (
+                f" Caution: the quality of the text breaks at {peak['quality_break']}, which may explain part of this "
+                "peak."
+            )
         findings.append(finding)
     return [*findings, f"The future differs from the past beyond chance at {n_sure} of {n_tested} dates."]
 
@@ -157,7 +167,10 @@ def _divergence(analysis: Analysis) -> Section:
         )
         yield Figure("divergence", "Each date's future against its past", caption, draw, "date")
         for place, peak in enumerate(labelled.filter(direction="future").head(_PEAKS_SHOWN).rows(named=True), 1):
-            text = f"{number(peak['value'])} bits against a floor of {number(peak['floor'])}; {probability(peak['p'])}, {probability(peak['q'], 'q')}."
+            text = (
+                f"{number(peak['value'])} bits against a floor of {number(peak['floor'])}; {probability(peak['p'])}, "
+                f"{probability(peak['q'], 'q')}."
+            )
             blocks = at_date(analysis, peak["date"], tables["passages"].filter(at=peak["date"]), f"peak-{place}")
             yield Panel(
                 f"The peak of {peak['label']}",
@@ -200,8 +213,9 @@ def _divergence(analysis: Analysis) -> Section:
         "features": "Led by",
     }
     methods = (
-        f"At dates {facts['step_words']} apart, the following {facts['window_words']} were compared with the preceding. "
-        f"{_counted(facts)} A date that beat every shuffle, yet missed q < .05, was given more. A peak is a local maximum of the excess over the floor; q is Benjamini and Hochberg's."
+        f"At dates {facts['step_words']} apart, the following {facts['window_words']} were compared with the "
+        f"preceding. {_counted(facts)} A date that beat every shuffle, yet missed q < .05, was given more. A peak is "
+        "a local maximum of the excess over the floor; q is Benjamini and Hochberg's."
     )
     answer = [Table("Peaks", rows, columns, dagger.strip())] * bool(rows.height) + span
     return Section(_TITLES[facts["unit"]], _findings(analysis, peaks), details, answer, methods, analysis.notes, lead=1)
@@ -217,7 +231,10 @@ def _comparison(analysis: Analysis) -> Section:
     for row, other in zip(summary.rows(named=True), reversed(facts["filters"]), strict=True):
         finding = f"{row['filter']} diverges from {other} by {number(row['divergence'])} bits"
         if row["p"] is not None:
-            finding += f", {'beyond' if row['p'] < LEVEL else 'which is not beyond'} chance (floor {number(row['floor'])}; {probability(row['p'])})"
+            finding += (
+                f", {'beyond' if row['p'] < LEVEL else 'which is not beyond'} chance (floor {number(row['floor'])}; "
+                f"{probability(row['p'])})"
+            )
         own = features.filter(direction=row["direction"])
         findings.append(finding + "." + (f" Typical of it: {_names(own, 8)}." if own.height else ""))
     titles = dict(summary.select("direction", "filter").rows())
@@ -258,7 +275,10 @@ def entropy(analysis: Analysis) -> Section:
 
 def _entropy(analysis: Analysis) -> Section:
     facts, timeline, units = analysis.facts, analysis.tables["timeline"], UNIT_NAMES[analysis.facts["unit"]]
-    caption = f"Higher means more varied. A period with more text has more entropy by chance alone. {BAND_CAPTION} Whiskers are 95% intervals."
+    caption = (
+        f"Higher means more varied. A period with more text has more entropy by chance alone. {BAND_CAPTION} Whiskers "
+        "are 95% intervals."
+    )
     figure = Figure("entropy", f"Entropy of {units}", caption, lambda: charts.curves.curve(timeline, "entropy", "Bits"))
     columns = {
         "when": "Period",
@@ -268,8 +288,9 @@ def _entropy(analysis: Analysis) -> Section:
         "entropy_q": "q",
     }
     methods = (
-        f"Shannon entropy of the {units} that occur at least {facts['min_count']} times was computed in {facts['periods']}. The "
-        f"band and the test of its slope come from {facts['shuffles']:,} shuffles of documents across periods; intervals are by jackknife."
+        f"Shannon entropy of the {units} that occur at least {facts['min_count']} times was computed in "
+        f"{facts['periods']}. The band and the test of its slope come from {facts['shuffles']:,} shuffles of "
+        "documents across periods; intervals are by jackknife."
     )
     findings = [trend_sentence(analysis.tables["trends"], "entropy", f"the variety (entropy) of {units}")]
     return Section(

@@ -29,14 +29,18 @@ def concordance(analysis: Analysis) -> Section:
     notes = list(analysis.notes)
     if 0 < lines.height < facts["n_matches"]:
         notes.append(
-            f"Lines {facts['skip'] + 1:,} to {facts['skip'] + lines.height:,} are shown. See --limit, --skip and --out for the others."
+            f"Lines {facts['skip'] + 1:,} to {facts['skip'] + lines.height:,} are shown. See --limit, --skip and "
+            "--out for the others."
         )
     shown = [Passages("", lines, aligned=True)] * bool(lines.height)
     return Section(f"Concordance of “{facts['query']}”", findings, lambda: shown, shown, notes=notes)
 
 
 def _frequency_figures(table: pl.DataFrame, series: str) -> Iterator[Figure]:
-    caption = "The band shows what the curve would be if the documents were dated at random. Filled points lie beyond it (q < .05)."
+    caption = (
+        "The band shows what the curve would be if the documents were dated at random. Filled points lie beyond it "
+        "(q < .05)."
+    )
     yield Figure(
         "frequency",
         "Frequency",
@@ -72,8 +76,8 @@ def _frequency(analysis: Analysis) -> Section:
             .row(0, named=True)
         )
         findings.append(
-            f"“{query}” occurs {plural(total['count'], 'time')} ({number(total['per_million'])} per million tokens), in "
-            f"{total['document_share']:.0%} of the documents. It is most frequent in {top['when']} "
+            f"“{query}” occurs {plural(total['count'], 'time')} ({number(total['per_million'])} per million tokens), "
+            f"in {total['document_share']:.0%} of the documents. It is most frequent in {top['when']} "
             f"({number(top['per_million'])} per million). "
             + trend_sentence(analysis.tables["trends"].filter(query=query), "per_million", "its frequency")
         )
@@ -90,8 +94,9 @@ def _frequency(analysis: Analysis) -> Section:
         yield from _frequency_figures(analysis.tables["timeline"], "query")
 
     methods = (
-        f"Frequencies are matches per million tokens, punctuation included, in {facts['periods']}. The band is the middle "
-        f"95% of {facts['shuffles']:,} shuffles of the documents across periods, among documents of like length."
+        f"Frequencies are matches per million tokens, punctuation included, in {facts['periods']}. The band is the "
+        f"middle 95% of {facts['shuffles']:,} shuffles of the documents across periods, among documents of like "
+        "length."
     )
     return Section(
         f"Frequency of {quoted(facts['queries'])}",
@@ -118,11 +123,13 @@ def _collocates(analysis: Analysis) -> Section:
         findings = [f"The steadiest companions of “{facts['query']}” are {quoted(leading['collocate'].head(5))}."]
     else:
         findings = [
-            f"No word stands near “{facts['query']}” {facts['min_count']} times in a period. Lower --min-count, or give a longer --period."
+            f"No word stands near “{facts['query']}” {facts['min_count']} times in a period. Lower --min-count, or "
+            "give a longer --period."
         ]
     shown = [by_period("Collocates", table, pl.col("collocate"), "Strongest first", 10)] * bool(table.height)
     methods = (
-        f"Collocates are {facts['unit']}s within {facts['span']} tokens of a match, in its sentence, that stand there at "
-        f"least {facts['min_count']} times in a period. The first {facts['top']} of each period by logDice are listed."
+        f"Collocates are {facts['unit']}s within {facts['span']} tokens of a match, in its sentence, that stand there "
+        f"at least {facts['min_count']} times in a period. The first {facts['top']} of each period by logDice are "
+        "listed."
     )
     return Section(f"Collocates of “{facts['query']}”", findings, lambda: shown, shown, methods, analysis.notes)

@@ -32,7 +32,8 @@ _MEASURES = {
     "aid": (
         "AID",
         "Range of usage",
-        "The mean distance between two usages of one period. Higher suggests more meanings. Whiskers are 95% intervals.",
+        "The mean distance between two usages of one period. Higher suggests more meanings. Whiskers are 95% "
+        "intervals.",
     ),
     "apd": (
         "APD",
@@ -109,7 +110,10 @@ def peak_panel(tables: Tables) -> Panel:
 
 
 def _clusters(tables: Tables, overall: Tables) -> Iterator[Block]:
-    caption = "Usages grouped by their contexts and named by typical words. They are clusters of usage, which match dictionary senses only loosely."
+    caption = (
+        "Usages grouped by their contexts and named by typical words. They are clusters of usage, which match "
+        "dictionary senses only loosely."
+    )
     yield Figure(
         "clusters",
         "Usage clusters over time",
@@ -279,12 +283,14 @@ def _methods(facts: dict[str, Any]) -> str:
         else ""
     )
     return (
-        f"{sample} usages of “{facts['query']}” were encoded in their sentences with {facts['model']} in {facts['arithmetic']} "
-        f"arithmetic, summing layers {listed(facts['layers'])} and averaging over the term's subwords. They were clustered once by "
-        f"k-means (k = {facts['clusters']}){affinity}. Measures are over {facts['periods']} with at least {facts['min_usages']} usages in "
-        f"{facts['min_documents']} documents. PRT, APD and JSD were tested with {facts['shuffles']:,} shuffles of whole "
-        f"{'documents' if not facts['shuffle_by'] else 'sets of documents by ' + facts['shuffle_by']} between neighbouring periods, and entropy "
-        f"and AID with shuffles across all periods (at most 9,999 and 999), within strata of like numbers of usages (seed {facts['seed']})."
+        f"{sample} usages of “{facts['query']}” were encoded in their sentences with {facts['model']} in "
+        f"{facts['arithmetic']} arithmetic, summing layers {listed(facts['layers'])} and averaging over the term's "
+        f"subwords. They were clustered once by k-means (k = {facts['clusters']}){affinity}. Measures are over "
+        f"{facts['periods']} with at least {facts['min_usages']} usages in {facts['min_documents']} documents. PRT, "
+        f"APD and JSD were tested with {facts['shuffles']:,} shuffles of whole "
+        f"{'documents' if not facts['shuffle_by'] else 'sets of documents by ' + facts['shuffle_by']} between "
+        "neighbouring periods, and entropy and AID with shuffles across all periods (at most 9,999 and 999), within "
+        f"strata of like numbers of usages (seed {facts['seed']})."
     )
 
 
@@ -315,8 +321,9 @@ def adaptation(analysis: Analysis) -> Section:
         "loss_per_character": "Per character",
     }
     methods = (
-        f"Masked language modelling ran for {facts['epochs']} epochs on {facts['n_training_documents']:,} documents, with "
-        f"{facts['n_held_out_documents']:,} held out: {facts['masking']:.0%} masking, chunks of {facts['chunk']}, batches of "
-        f"{facts['batch_size']}, a rate of {facts['rate']:g} falling linearly, and weight decay {facts['weight_decay']:g}."
+        f"Masked language modelling ran for {facts['epochs']} epochs on {facts['n_training_documents']:,} documents, "
+        f"with {facts['n_held_out_documents']:,} held out: {facts['masking']:.0%} masking, chunks of "
+        f"{facts['chunk']}, batches of {facts['batch_size']}, a rate of {facts['rate']:g} falling linearly, and "
+        f"weight decay {facts['weight_decay']:g}."
     )
     return Section("Adaptation", findings, lambda: [figure], [Table("Losses", losses, columns)], methods)

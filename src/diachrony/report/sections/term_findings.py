@@ -38,22 +38,28 @@ def shift(query: str, timeline: pl.DataFrame, breaks: list[Any]) -> str:
     if sure.height:
         top = sure.row(0, named=True)
         sentence = (
-            f"The use of “{query}” shifts most between {top['before']} and {top['when']} (PRT {top['prt']:.3f}, where chance "
-            f"gives {top['prt_floor']:.3f}; {probability(top['prt_q'], 'q')}). Of {tested.height} steps from one period to "
-            f"the next, {sure.height} {'goes' if sure.height == 1 else 'go'} beyond chance."
+            f"The use of “{query}” shifts most between {top['before']} and {top['when']} (PRT {top['prt']:.3f}, where "
+            f"chance gives {top['prt_floor']:.3f}; {probability(top['prt_q'], 'q')}). Of {tested.height} steps from "
+            f"one period to the next, {sure.height} {'goes' if sure.height == 1 else 'go'} beyond chance."
         )
         if near := [date for date in breaks if type(date) is type(top["end"]) and top["since"] < date <= top["end"]]:
             sentence += f" Caution: the quality of the text breaks at {near[0]}."
         return sentence
     if tested.is_empty():
         return f"No two neighbouring periods have enough usages of “{query}” to be compared."
-    return f"From one period to the next, the use of “{query}” shows no change beyond chance ({plural(tested.height, 'step')} tested)."
+    return (
+        f"From one period to the next, the use of “{query}” shows no change beyond chance "
+        f"({plural(tested.height, 'step')} tested)."
+    )
 
 
 def _halves(query: str, halves: dict[str, Any], shares: pl.DataFrame, clusters: pl.DataFrame) -> str:
     p = probability(halves["prt_p"])
     if halves["prt_p"] >= LEVEL:
-        return f"Taken together, its usages from {halves['split']} on do not differ beyond chance from the earlier ones ({p})."
+        return (
+            f"Taken together, its usages from {halves['split']} on do not differ beyond chance from the earlier ones "
+            f"({p})."
+        )
     later = pl.col("start") >= halves["split"]
     sums = shares.group_by("cluster").agg(
         before=pl.col("count").filter(~later).sum(), after=pl.col("count").filter(later).sum()
@@ -76,13 +82,22 @@ def _called(cluster: dict[str, Any]) -> str:
 
 def peak(row: dict[str, Any]) -> str:
     """Whether a shift rests on one document, and how much of it is a change in the mix of groups."""
-    text = f"PRT is {row['prt']:.3f} against a floor of {row['prt_floor']:.3f} ({probability(row['prt_p'])}, {probability(row['prt_q'], 'q')}). "
-    without = f"{row['most_influential']}, it is {row['prt_without']:.3f} against {row['prt_floor_without']:.3f} ({probability(row['prt_p_without'])})"
+    text = (
+        f"PRT is {row['prt']:.3f} against a floor of {row['prt_floor']:.3f} ({probability(row['prt_p'])}, "
+        f"{probability(row['prt_q'], 'q')}). "
+    )
+    without = (
+        f"{row['most_influential']}, it is {row['prt_without']:.3f} against {row['prt_floor_without']:.3f} "
+        f"({probability(row['prt_p_without'])})"
+    )
     text += f"Without its most influential document, {without}"
     if row["prt_p"] >= LEVEL:
         text += ": with or without it, this step is within chance." if row["prt_p_without"] >= LEVEL else "."
     else:
         text += ", so the shift survives." if row["prt_p_without"] < LEVEL else ", so the shift rests on that document."
     if row.get("field") and abs(row["mix"]) >= 0.005:
-        text += f" Of the shift, {row['within']:.0%} is change within each {row['field']}, and {row['mix']:.0%} a change in their mix."
+        text += (
+            f" Of the shift, {row['within']:.0%} is change within each {row['field']}, and {row['mix']:.0%} a change "
+            "in their mix."
+        )
     return text

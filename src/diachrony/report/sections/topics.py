@@ -41,20 +41,21 @@ def _movers(tables: Tables) -> Iterator[str]:
         until=pl.col("when").last(),
         sure=(pl.col("share_q") < LEVEL).any(),
     )
-    ends = (
+    movers = (
         ends.filter("sure")
         .join(tables["topics"], on="topic")
         .sort(pl.col("last") - pl.col("first"), "topic")
         .rows(named=True)
     )
-    if not ends:
+    if not movers:
         yield "No topic's share changes beyond chance."
         return
     moves = [
-        f"{_called(row)} {'rises' if row['last'] > row['first'] else 'falls'} from {row['first']:.0%} to {row['last']:.0%}"
-        for row in ([ends[0], ends[-1]] if len(ends) > 1 else ends)
+        f"{_called(row)} {'rises' if row['last'] > row['first'] else 'falls'} from {row['first']:.0%} to "
+        f"{row['last']:.0%}"
+        for row in ([movers[0], movers[-1]] if len(movers) > 1 else movers)
     ]
-    yield f"Between {ends[0]['since']} and {ends[0]['until']}, {', and '.join(moves)} of the text."
+    yield f"Between {movers[0]['since']} and {movers[0]['until']}, {', and '.join(moves)} of the text."
 
 
 def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:
@@ -66,11 +67,12 @@ def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:
     if figures:
         own, curve = tables["shares"].filter(topic=row["topic"]), charts.curves.curve
         caption = f"Its probability, and the entropy of its words in each period. {BAND_CAPTION}"
-        both = lambda: charts.curves.stacked(
-            curve(own, "share", "Share", zero=True, percent=True, height=150),
-            curve(own, "word_entropy", "Word entropy (bits)", height=120),
-        )  # noqa: E731
-        blocks.insert(0, Figure(f"topic-{row['topic']}", "", caption, both))
+
+        def draw() -> object:
+            share = curve(own, "share", "Share", zero=True, percent=True, height=150)
+            return charts.curves.stacked(share, curve(own, "word_entropy", "Word entropy (bits)", height=120))
+
+        blocks.insert(0, Figure(f"topic-{row['topic']}", "", caption, draw))
     return Panel(
         f"{row['name']} ({row['share']:.1%})",
         f"Top words: {row['words'].replace(' ', ', ')}.",
@@ -92,9 +94,15 @@ def _curves(tables: Tables) -> Iterator[Block]:
         "document_entropy": "Topics of a document",
         "document_entropy_weighted": "The same, weighted by length",
     }
-    caption = "Higher means more varied. Each curve lies over its own band of chance, and filled points lie beyond it (q < .05)."
+    caption = (
+        "Higher means more varied. Each curve lies over its own band of chance, and filled points lie beyond it (q < "
+        ".05)."
+    )
     yield Figure("entropy", "Variety of topics", caption, lambda: measures(timeline, titles, "Bits"))
-    caption = f"The variety of the period less that of its documents: high when different documents keep to different topics. {BAND_CAPTION}"
+    caption = (
+        "The variety of the period less that of its documents: high when different documents keep to different "
+        f"topics. {BAND_CAPTION}"
+    )
     yield Figure(
         "specialisation",
         "Specialisation",
@@ -112,7 +120,10 @@ def _curves(tables: Tables) -> Iterator[Block]:
     text = (
         ""
         if None in (rho["rho"], rho["rho_floor"])
-        else f"A topic's probability and its word entropy have a rank correlation of {rho['rho']:.2f}. Their floors have {rho['rho_floor']:.2f}."
+        else (
+            f"A topic's probability and its word entropy have a rank correlation of {rho['rho']:.2f}. Their floors "
+            f"have {rho['rho_floor']:.2f}."
+        )
     )
     yield Panel("The variety of words within topics", text, [words], folded=True)
 
@@ -145,7 +156,10 @@ def topics(analysis: Analysis) -> Section:
     )
 
     def details() -> Iterator[Block]:
-        caption = "Topics that occur in the same documents are joined first. Colours mark the groups, and a dot's size a topic's share."
+        caption = (
+            "Topics that occur in the same documents are joined first. Colours mark the groups, and a dot's size a "
+            "topic's share."
+        )
         yield Figure(
             "hierarchy",
             "The topics and their hierarchy",
@@ -162,7 +176,10 @@ def topics(analysis: Analysis) -> Section:
             "It should level off. If it still climbs, give more --iterations.",
             lambda: charts.curves.trace(tables["trace"], "iteration", "log_likelihood", ("Iteration", "Nats a token")),
         )
-        caption = "Coherence is the mean NPMI of the top words. Recurrence, with --seeds, is the cosine to the topic's partner in other runs."
+        caption = (
+            "Coherence is the mean NPMI of the top words. Recurrence, with --seeds, is the cosine to the topic's "
+            "partner in other runs."
+        )
         yield Panel("Judging the model", "", [trace, Table("", named, columns, caption)], folded=True)
 
     fitted = (
@@ -171,10 +188,11 @@ def topics(analysis: Analysis) -> Section:
         else f"sampled for {facts['iterations']:,} iterations (seed {facts['seed']})"
     )
     methods = (
-        f"Latent Dirichlet allocation with {facts['topics']} topics was {fitted}, by collapsed Gibbs sampling over {facts['n_tokens']:,} tokens of "
-        f"{facts['n_words']:,} {facts['unit']}s, without stop words, with documents cut into parts of at most 5,000 tokens. The documents' prior "
-        f"is learned and the words' is 0.01. Shares are means over documents in {facts['periods']}. Bands and trends come from "
-        f"{facts['shuffles']:,} shuffles of documents across periods. Topics were clustered by average {facts['distance'].title()} distance."
+        f"Latent Dirichlet allocation with {facts['topics']} topics was {fitted}, by collapsed Gibbs sampling over "
+        f"{facts['n_tokens']:,} tokens of {facts['n_words']:,} {facts['unit']}s, without stop words, with documents "
+        "cut into parts of at most 5,000 tokens. The documents' prior is learned and the words' is 0.01. Shares are "
+        f"means over documents in {facts['periods']}. Bands and trends come from {facts['shuffles']:,} shuffles of "
+        f"documents across periods. Topics were clustered by average {facts['distance'].title()} distance."
     )
     return replace(
         section,

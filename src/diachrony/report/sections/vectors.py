@@ -111,7 +111,10 @@ def _vectors(analysis: Analysis) -> Section:
         )
 
     def details() -> Iterator[Block]:
-        caption = "Words that are used alike lie together. Move the slider to see another period. Size shows frequency, and colour its trend."
+        caption = (
+            "Words that are used alike lie together. Move the slider to see another period. Size shows frequency, "
+            "and colour its trend."
+        )
         if tables["map"].height:
             yield Figure(
                 "map",
@@ -169,11 +172,13 @@ def _vectors(analysis: Analysis) -> Section:
         Table("By period", with_when(timeline), columns)
     ]
     methods = (
-        f"{'Structured' if facts['structured'] else 'Plain'} skip-gram vectors of {facts['dimensions']} dimensions were trained on word forms in "
-        f"{facts['periods']}, each starting from the one before (window {facts['window']}, {facts['negatives']} negatives, {facts['epochs']} epochs, "
-        f"minimum count {facts['min_count']}, subsampling {facts['subsampling']:g}, seed {facts['seed']}). Floors come from "
-        f"{'a control chain' if facts['controls'] == 1 else str(facts['controls']) + ' control chains'} on dates shuffled among documents of like length, and have no p-value. "
-        f"Random pairs are drawn from the {facts['n_persistent']:,} words that have a vector in every period."
+        f"{'Structured' if facts['structured'] else 'Plain'} skip-gram vectors of {facts['dimensions']} dimensions "
+        f"were trained on word forms in {facts['periods']}, each starting from the one before (window "
+        f"{facts['window']}, {facts['negatives']} negatives, {facts['epochs']} epochs, minimum count "
+        f"{facts['min_count']}, subsampling {facts['subsampling']:g}, seed {facts['seed']}). Floors come from "
+        f"{'a control chain' if facts['controls'] == 1 else str(facts['controls']) + ' control chains'} on dates "
+        "shuffled among documents of like length, and have no p-value. Random pairs are drawn from the "
+        f"{facts['n_persistent']:,} words that have a vector in every period."
     )
     return Section("Word vectors", findings, details, answer, methods, analysis.notes, "expansion")
 
@@ -189,7 +194,8 @@ def _scan(analysis: Analysis) -> Section:
     if sure.height:
         leading = listed(f"“{word}” (from {date})" for word, date in sure.head(4).select("word", "date").rows())
         findings = [
-            f"The words whose use changed most are {leading}. Of the {tested.height} words tested, {sure.height} changed beyond chance."
+            f"The words whose use changed most are {leading}. Of the {tested.height} words tested, {sure.height} "
+            "changed beyond chance."
         ]
     elif tested.height:
         findings = [f"None of the {tested.height} words tested shows a change of use beyond chance."]
@@ -232,11 +238,13 @@ def _scan(analysis: Analysis) -> Section:
         yield turnover
 
     methods = (
-        f"Word vectors trained on a random half of the documents, in {facts['periods']}, ranked {facts['n_ranked']:,} words by their shift, against a control "
-        f"chain and words of like frequency. {'The given words' if facts['words'] else 'The leading words'} were tested on "
-        f"{'the other half' if facts['held_out'] else 'all documents'}, with up to {facts['usages']} usages on each side of their date, encoded by {facts['model']} (layer "
-        f"{listed(facts['layers'])}) and standardised against a background sample. The score is the mean of APD and the cosine distance between the "
-        f"mean vectors; p comes from {facts['shuffles']:,} shuffles of documents (seed {facts['seed']})."
+        f"Word vectors trained on a random half of the documents, in {facts['periods']}, ranked {facts['n_ranked']:,} "
+        "words by their shift, against a control chain and words of like frequency. "
+        f"{'The given words' if facts['words'] else 'The leading words'} were tested on "
+        f"{'the other half' if facts['held_out'] else 'all documents'}, with up to {facts['usages']} usages on each "
+        f"side of their date, encoded by {facts['model']} (layer {listed(facts['layers'])}) and standardised against "
+        "a background sample. The score is the mean of APD and the cosine distance between the mean vectors; p comes "
+        f"from {facts['shuffles']:,} shuffles of documents (seed {facts['seed']})."
     )
     return Section(
         "Words that changed",

@@ -1,4 +1,4 @@
-"""Rank the whole vocabulary by how far each word's vectors move, against the control chain and words of like frequency."""
+"""Rank all words by how far their vectors move, against the control chain and words of like frequency."""
 
 import numpy as np
 import polars as pl

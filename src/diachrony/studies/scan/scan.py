@@ -115,7 +115,8 @@ def _samples(
             break
     if rare:
         notes.append(
-            f"Not tested, for want of {confirming.LEAST_USAGES} usages in {MIN_DOCUMENTS} documents on each side: {listed(rare, 20)}."
+            f"Not tested, for want of {confirming.LEAST_USAGES} usages in {MIN_DOCUMENTS} documents on each side: "
+            f"{listed(rare, 20)}."
         )
     return samples, splits, notes
 

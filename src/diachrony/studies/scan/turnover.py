@@ -27,7 +27,8 @@ def turnover(corpus: Corpus, period: np.ndarray, usable: np.ndarray) -> pl.DataF
     )
     change = (
         pl.when(before == 0).then(pl.lit("appeared")).when(after == 0).then(pl.lit("vanished"))
-        .when(after >= _LEAST_RATIO * before).then(pl.lit("rose")).when(before >= _LEAST_RATIO * after).then(pl.lit("fell"))
+        .when(after >= _LEAST_RATIO * before).then(pl.lit("rose"))
+        .when(before >= _LEAST_RATIO * after).then(pl.lit("fell"))
     )  # fmt: skip
     table = table.filter(pl.col("q") < LEVEL).with_columns(
         change=change, early_per_million=before, late_per_million=after
