@@ -4,8 +4,6 @@ Each judged usage becomes a document, in which the target is given a lemma of it
 up, so that it takes exactly the judged usages, in all their inflections.
 """
 
-import re
-
 import numpy as np
 import polars as pl
 from common import SCRATCH, data
@@ -21,9 +19,15 @@ def read(path):
 def as_conllu(word, use):
     start, end = map(int, use["indexes_target_token"].split(":"))
     yield f"# newdoc id = {word}-{use['identifier']}\n# date = {1835 if use['grouping'] == '1' else 1985}\n"
-    for number, token in enumerate(re.finditer(r"\S+", use["context"]), 1):
-        lemma = word if token.start() < end and token.end() > start else "other"
-        yield f"{number}\t{token[0]}\t{lemma}\tX\tX\t_\t_\t_\t_\t_\n"
+    context = use["context"]
+    before, after = context[:start].split(), context[end:].split()
+    glued = {
+        len(before) - 1: not context[start - 1 : start].isspace(),
+        len(before): not context[end : end + 1].isspace(),
+    }
+    for place, token in enumerate([*before, context[start:end], *after]):
+        lemma, spacing = word if place == len(before) else "other", "SpaceAfter=No" if glued.get(place) else "_"
+        yield f"{place + 1}\t{token}\t{lemma}\tX\tX\t_\t_\t_\t_\t{spacing}\n"
     yield "\n"
 
 

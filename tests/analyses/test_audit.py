@@ -64,3 +64,13 @@ def test_the_wrong_language_gets_a_message(make, capsys):
     assert "--language de" in capsys.readouterr().err
     make([GERMAN] * 3, {"language": "German"})
     assert "--language" not in capsys.readouterr().err
+
+
+def test_a_change_of_capitals_is_marked_for_grammar_alone(make):
+    frame = papers(1, changing=False)
+    texts = [text.title() if year < 1780 else text for year, text in frame.select("year", "text").rows()]
+    corpus = make(texts, year=frame["year"])
+    assert [dy.divergence(corpus, unit=unit, shuffles=0).settings["breaks"] for unit in ("word", "pos3")] == [
+        [],
+        [1780],
+    ]

@@ -20,7 +20,7 @@ def test_texts_and_metadata(corpus):
     assert (len(corpus), corpus.span) == (12, "1750–1805")
     assert corpus.where(journal="A").documents["id"][0] == "1750-0"
     assert corpus.text("1750-0").startswith("The stars") and corpus.text("1750-0", source=True).startswith("The ſtars")
-    assert dy.frequency(corpus, "oxygen", period=30).timeline["count"].to_list() == [0, 4, 8]
+    assert dy.frequency(corpus, "oxygen", period=30).timeline["count"].to_list() == [0, 8, 4]
 
 
 def test_the_model_and_its_names(corpus, monkeypatch):

@@ -19,6 +19,8 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
+# loky restarts a worker that grows by 300 MB, which one that loads a pipeline or a model always does.
+_ENVIRONMENT = {**_ONE_THREAD, "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _workers: ContextVar[int | None] = ContextVar("workers", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
@@ -102,7 +104,7 @@ def run(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Out
         return
     from loky import get_reusable_executor
 
-    pool = get_reusable_executor(n_workers(), initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD)
+    pool = get_reusable_executor(n_workers(), initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT)
     try:
         yield from _in_order(pool, function, chain(first, jobs), 3 * n_workers())
     except BrokenExecutor as error:

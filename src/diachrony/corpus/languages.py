@@ -27,7 +27,7 @@ NAMES = {
     "sv": "Swedish",
     "zh": "Chinese",
 }
-_ENCODERS = {"en": "google-bert/bert-base-uncased"}
+_ENCODERS = {"en": "google-bert/bert-base-uncased", "de": "google-bert/bert-base-german-cased"}
 _MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 
 

@@ -10,7 +10,9 @@ from diachrony.corpus.corpus import Corpus
 
 def mark_breaks(corpus: Corpus, analysis: Analysis) -> Analysis:
     """Adds the fact `breaks`, and to a table of `peaks` the column `quality_break`: one within half a window."""
-    dates = corpus.store.remembered(("breaks", corpus.identity), lambda: quality_breaks(corpus)["date"].to_list())
+    tagged = analysis.facts.get("unit") == "pos3"
+    name = ("breaks", corpus.identity, tagged)
+    dates = corpus.store.remembered(name, lambda: quality_breaks(corpus, capitals=tagged)["date"].to_list())
     days = [periods.moment(date, "A break").astype("M8[D]") for date in dates]
     for each in [*analysis.groups.values(), analysis]:
         in_years = each.tables["timeline"].dtypes["group" in each.tables["timeline"].columns].is_integer()

@@ -21,16 +21,16 @@ _DOMINANT_DOCUMENT, _DOMINANT_AUTHOR, _MIX_SHIFT, _MIX_DOCUMENTS = 0.25, 0.4, 0.
 _NOBODY = ["anonymous", "anon", "anon.", "unknown", NO_VALUE]
 
 
-def quality_breaks(corpus: Corpus) -> pl.DataFrame:
+def quality_breaks(corpus: Corpus, capitals: bool) -> pl.DataFrame:
     counts = all_counts(corpus, "word")
-    return quality.find_breaks(counts, quality.noise(counts))
+    return quality.find_breaks(counts, quality.noise(counts) | (quality.capitals(corpus) if capitals else {}))
 
 
 def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
     corpus, periods, notes = corpus.divide(period)
     counts = all_counts(corpus, "word")
     noise, foreign, duplicates = quality.noise(counts), language.foreign_documents(counts), find_duplicates(corpus)
-    breaks = quality.find_breaks(counts, noise)
+    breaks = quality.find_breaks(counts, noise | quality.capitals(corpus))
     documents = corpus.documents.select("id", "n_tokens", period=periods.of(corpus.days))
     overall = _sizes(documents.with_columns(**noise), periods)
     field = by or next(
@@ -178,7 +178,5 @@ def _breaks(breaks: pl.DataFrame) -> Iterator[Finding]:
             f"The quality of the text breaks at {date}. The sign of it is {measure}: {before:.2%} before, {after:.2%} "
             "after."
         )
-        remedy = (
-            "A peak there may come from the scanning, not the language. Study each side apart with --from and --to."
-        )
+        remedy = "A peak there may come from the printing or scanning, not the language. Study each side apart with --from and --to."
         yield "quality break", finding, remedy

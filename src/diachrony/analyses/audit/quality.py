@@ -4,13 +4,16 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus import periods
+from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.counts import Counts
+from diachrony.stats.sampling import ranges
 
 MEASURES = {
     "one_off_words": "words that occur nowhere else",
     "stray_letters": "single letters",
     "mixed_tokens": "tokens that mix letters with digits or symbols",
     "odd_symbols": "unusual symbols",
+    "capitals": "capitalised words",
 }
 # A break needs this chance that a document after it is noisier than one before (or the reverse), this ratio of the
 # two sides' means, and this difference between them.
@@ -35,6 +38,17 @@ def noise(counts: Counts) -> dict[str, np.ndarray]:
     }
     shares = counts.matrix @ np.array(list(kinds.values()), np.float32).T / counts.corpus.sizes[:, None]
     return dict(zip(kinds, shares.T, strict=True))
+
+
+def capitals(corpus: Corpus) -> dict[str, np.ndarray]:
+    """The share of capitalised words. A printer who stops capitalising nouns changes every tag, though no word."""
+    forms = corpus.column("form")
+    capitalised, counts = forms.names.str.contains(r"^\p{Lu}\p{Ll}").to_numpy(), []
+    for documents in corpus.stretches():
+        sizes = corpus.sizes[documents]
+        found = capitalised.take(forms.ids.take(ranges(corpus.starts[documents], sizes)))
+        counts.append(np.add.reduceat(found, np.cumsum(sizes) - sizes, dtype=np.int64))
+    return {"capitals": np.concatenate(counts) / corpus.sizes}
 
 
 def _marks(counts: Counts) -> dict[str, np.ndarray]:

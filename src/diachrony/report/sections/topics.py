@@ -22,6 +22,7 @@ from diachrony.stats.floors import LEVEL
 from diachrony.wording import quoted
 
 Tables = Mapping[str, pl.DataFrame]
+_LEAST_MOVE = 0.02
 
 
 def _called(topic: dict) -> str:
@@ -33,29 +34,34 @@ def _called(topic: dict) -> str:
 
 
 def _movers(tables: Tables) -> Iterator[str]:
-    shares = with_when(tables["shares"]).drop_nulls("share")
-    ends = shares.group_by("topic").agg(
-        first=pl.col("share").first(),
-        last=pl.col("share").last(),
-        since=pl.col("when").first(),
-        until=pl.col("when").last(),
-        sure=(pl.col("share_q") < LEVEL).any(),
+    """The topics that gain and lose most from end to end, or failing those the one that stands out most."""
+    shares = (
+        with_when(tables["shares"])
+        .drop_nulls("share")
+        .join(tables["topics"].drop("share", "name"), on="topic", maintain_order="left")
     )
-    movers = (
-        ends.filter("sure")
-        .join(tables["topics"], on="topic")
-        .sort(pl.col("last") - pl.col("first"), "topic")
-        .rows(named=True)
-    )
-    if not movers:
+    sure = shares.filter((pl.col("share_q") < LEVEL).any().over("topic"))
+    if sure.is_empty():
         yield "No topic's share changes beyond chance."
         return
+    ends = sure.group_by("topic").agg(
+        pl.col("name", "label", "words").first(), first=pl.col("share").first(), last=pl.col("share").last()
+    )
+    ordered = ends.sort(pl.col("last") - pl.col("first"), "topic").rows(named=True)
     moves = [
-        f"{_called(row)} {'rises' if row['last'] > row['first'] else 'falls'} from {row['first']:.0%} to "
-        f"{row['last']:.0%}"
-        for row in ([movers[0], movers[-1]] if len(movers) > 1 else movers)
+        f"{_called(row)} {verb} from {row['first']:.0%} to {row['last']:.0%}"
+        for row, verb, sign in ((ordered[0], "falls", -1), (ordered[-1], "rises", 1))
+        if sign * (row["last"] - row["first"]) >= _LEAST_MOVE
     ]
-    yield f"Between {movers[0]['since']} and {movers[0]['until']}, {', and '.join(moves)} of the text."
+    if moves:
+        yield f"Between {sure['when'][0]} and {sure['when'][-1]}, {', and '.join(moves)} of the text."
+    else:
+        row = (
+            sure.filter(pl.col("share_q") < LEVEL)
+            .sort((pl.col("share") - pl.col("share_floor")).abs())
+            .row(-1, named=True)
+        )
+        yield f"In {row['when']}, {_called(row)} makes up {row['share']:.0%} of the text, where chance gives {row['share_floor']:.0%}."
 
 
 def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:

@@ -70,7 +70,9 @@ def find_model(name: str | Path) -> Model:
         try:
             folder = _download(name)
         except Exception as error:  # The hub's errors are those of its HTTP client too.
-            raise _unloadable(name, error) from error
+            status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+            reason = "Hugging Face has no public model of that name" if status in (401, 403, 404) else error
+            raise _unloadable(name, reason) from error
     weights = _files(folder, _WEIGHTS[:1]) or _files(folder, _WEIGHTS[1:])
     if not weights:
         raise _unloadable(name, "it has no model.safetensors or pytorch_model.bin")
