@@ -59,7 +59,7 @@ def term(
     near
         Give the term's similarity to this word over time. May be repeated.
     explain
-        Explain the shift into the period that holds this date. By default, the most prominent peak.
+        Explain the shift into the period that holds this date. By default, the greatest.
     heads
         Parse the term's sentences for its dependency heads, modifiers and arguments.
     pipeline

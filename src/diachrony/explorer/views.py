@@ -1,5 +1,6 @@
 """The explorer's views. Each has a form, and turns an address into a page from the library's own results."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -118,10 +119,10 @@ def search(workspace: Workspace, address: Address) -> Page:
 def document(workspace: Workspace, address: Address) -> Page:
     corpus = workspace.corpus
     place, text = corpus.row(address.get("id")), corpus.text(address.get("id"))
-    start = end = min(max(address.number("offset", 0), 0), len(text))
-    # The match was shown with its white space folded, so its end is found by its other characters.
-    for letter in "".join(address.get("match").split()):
-        end = text.find(letter, end) + 1 or end
+    start = min(max(address.number("offset", 0), 0), len(text))
+    # The match was shown with its white space folded.
+    match = re.compile(r"\s+".join(map(re.escape, address.get("match").split()))).match(text, start)
+    end = match.end() if match else start
     first = max(0, address.number("first", start - CHARACTERS_A_PAGE // 2))
     stop = first + CHARACTERS_A_PAGE
     start, end = (min(max(each, first), stop) for each in (start, end))

@@ -10,7 +10,7 @@ from diachrony.analyses.audit import language, quality
 from diachrony.analyses.audit.duplicates import find_duplicates
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables
 from diachrony.corpus.corpus import NO_VALUE, Corpus
-from diachrony.corpus.counts import Counts, all_counts
+from diachrony.corpus.counts import all_counts
 from diachrony.corpus.files import read_frame
 from diachrony.corpus.languages import language_name
 from diachrony.corpus.periods import Periods, label
@@ -26,11 +26,19 @@ def quality_breaks(corpus: Corpus, capitals: bool) -> pl.DataFrame:
     return quality.find_breaks(counts, quality.noise(counts) | (quality.capitals(corpus) if capitals else {}))
 
 
+def _inspect(corpus: Corpus) -> tuple[dict[str, np.ndarray], pl.DataFrame, pl.DataFrame, pl.DataFrame, int]:
+    """What does not depend on the periods: noise, foreign documents, duplicates, breaks, and the number of words."""
+    counts = all_counts(corpus, "word")
+    noise = quality.noise(counts)
+    breaks = quality.find_breaks(counts, noise | quality.capitals(corpus))
+    n_words = int(((counts.totals > 0) & corpus.column("word").is_word).sum())
+    return noise, language.foreign_documents(counts), find_duplicates(corpus), breaks, n_words
+
+
 def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
     corpus, periods, notes = corpus.divide(period)
-    counts = all_counts(corpus, "word")
-    noise, foreign, duplicates = quality.noise(counts), language.foreign_documents(counts), find_duplicates(corpus)
-    breaks = quality.find_breaks(counts, noise | quality.capitals(corpus))
+    inspected = corpus.store.remembered(("audit", corpus.identity), lambda: _inspect(corpus))
+    noise, foreign, duplicates, breaks, n_words = inspected
     documents = corpus.documents.select("id", "n_tokens", period=periods.of(corpus.days))
     overall = _sizes(documents.with_columns(**noise), periods)
     field = by or next(
@@ -46,7 +54,7 @@ def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
         *_sparse(overall),
         *_dominance(corpus, documents, overall),
         *_copies(duplicates),
-        *_foreign(foreign, counts),
+        *_foreign(foreign, corpus),
     ]
     if field:
         parts = [
@@ -63,9 +71,7 @@ def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
         skipped=read_frame(corpus.path / "problems.parquet").filter("skipped").drop("skipped"),
     )
     facts = {"n_documents": len(corpus), "n_tokens": corpus.n_tokens, "language": language_name(corpus.language)}
-    facts.update(
-        n_words=int(((counts.totals > 0) & corpus.column("word").is_word).sum()), fields=corpus.fields, field=field
-    )
+    facts.update(n_words=n_words, fields=corpus.fields, field=field)
     facts.update(span=corpus.span, period=periods.setting, periods=periods.words)
     return Analysis(tables, facts, notes)
 
@@ -146,8 +152,8 @@ def _copies(duplicates: pl.DataFrame) -> Iterator[Finding]:
         yield "duplicates", finding, "Drop them with --exclude duplicates.csv, a table that info --out writes."
 
 
-def _foreign(foreign: pl.DataFrame, counts: Counts) -> Iterator[Finding]:
-    if message := language.wrong_language(foreign, counts.corpus):
+def _foreign(foreign: pl.DataFrame, corpus: Corpus) -> Iterator[Finding]:
+    if message := language.wrong_language(foreign, corpus):
         finding, remedy = message.split(". ", 1)
         yield "wrong language", f"{finding}.", remedy
     elif foreign.height:
@@ -178,5 +184,8 @@ def _breaks(breaks: pl.DataFrame) -> Iterator[Finding]:
             f"The quality of the text breaks at {date}. The sign of it is {measure}: {before:.2%} before, {after:.2%} "
             "after."
         )
-        remedy = "A peak there may come from the printing or scanning, not the language. Study each side apart with --from and --to."
+        remedy = (
+            "A peak there may come from the printing or scanning, not the language. Study each side apart with "
+            "--from and --to."
+        )
         yield "quality break", finding, remedy

@@ -131,7 +131,8 @@ def _entropies(
     for name, clusters in usages.clusters.items():
         counts = sparse.csr_array(cluster_counts(block, clusters, len(sizes), usages.n_clusters[name]))
         errors = [jackknife_error(entropy_without_each(counts[period == each])) for each in range(len(years))]
-        columns.update(interval(f"entropy{name}", columns[f"entropy{name}"], np.array(errors) / scales[name]))
+        limits = interval(f"entropy{name}", columns[f"entropy{name}"], np.array(errors) / scales[name])
+        columns.update({column: values.clip(0, 1) for column, values in limits.items()})
     return columns, trends
 
 

@@ -39,7 +39,9 @@ def similarities(batches: Iterable[Batch], vectors: np.ndarray, period: np.ndarr
     return table.with_columns(count=counts[: len(rows)], similarity=cosines)
 
 
-def nearest(table: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
+def nearest(table: pl.DataFrame, frame: pl.DataFrame, term: list[str]) -> pl.DataFrame:
+    """The nearest words of each period, other than the `term`'s own."""
+    table = table.filter(~pl.col("word").is_in([part.lower() for part in term]))
     ranked = table.filter(pl.col("count") >= LEAST_COUNT).sort(
         "period", "similarity", "word", descending=[False, True, False]
     )

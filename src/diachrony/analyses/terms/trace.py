@@ -21,7 +21,6 @@ from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.stats import clustering
 from diachrony.stats.across import rates_across
 from diachrony.stats.floors import LEVEL
-from diachrony.stats.peaks import find_peaks
 from diachrony.stats.shuffles import blocks
 
 _RATE_SHUFFLES = 199
@@ -204,7 +203,7 @@ class Trace:
         if stored := self._stored:
             period = np.where(taken, self.encoded.period, -1)
             similar = cache(lambda: neighbours.similarities(stored.words(), self.encoded.vectors, period, frame.height))
-            tables.add(neighbours=lambda: neighbours.nearest(similar(), frame))
+            tables.add(neighbours=lambda: neighbours.nearest(similar(), frame, usages.matches.parts))
             if settings.near:
                 tables.add(similarities=lambda: neighbours.to_named(similar(), frame, settings.near))
         notes = few_shuffles_note(timeline["n_distinct_shuffles"])
@@ -253,13 +252,13 @@ class Trace:
         return pl.DataFrame([{**edges, **row}])
 
     def explain(self, date: Any = None) -> dict[str, pl.DataFrame]:
-        """Tables on the shift into the period that holds `date`, or by default on the most prominent peak of PRT."""
+        """Tables on the shift into the period that holds `date`, or by default on the greatest shift beyond chance."""
         timeline = self.overall.tables["timeline"]
         if date is None:
-            peaks = find_peaks(timeline["prt_excess"].to_numpy(), 1)[0].tolist()
-            if not peaks:
+            steps = timeline.with_row_index().filter(pl.col("prt_excess") > 0)
+            if steps.is_empty():
                 return {}
-            later = next((peak for peak in peaks if timeline["prt_q"][peak] < LEVEL), peaks[0])
+            later = steps.sort(pl.col("prt_q") < LEVEL, "prt_excess")["index"][-1]
         else:
             later = int(self.usages.periods.of(periods.moment(date, "--explain").astype("M8[D]")))
             if later < 0 or timeline["prt"][later] is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +53,13 @@ class Space:
         return found
 
 
+@lru_cache(maxsize=64)
+def _read_space(path: Path, written: int) -> Space:
+    table = read_frame(path)
+    rows = table["vector"].is_not_null().arg_true().to_numpy()
+    return Space(rows, table["vector"].drop_nulls().to_numpy(), table["count"].to_numpy())
+
+
 @dataclass(frozen=True)
 class Chain:
     """`period` gives each document's period: its real one, or in a control chain a shuffled one."""
@@ -68,12 +75,9 @@ class Chain:
         return read_frame(self.path(number), ["count"])["count"].to_numpy()
 
     def __getitem__(self, number: int) -> Space:
-        table = read_frame(self.path(number))
-        return Space(
-            table["vector"].is_not_null().arg_true().to_numpy(),
-            table["vector"].drop_nulls().to_numpy(),
-            table["count"].to_numpy(),
-        )
+        with reading(self.path(number)):
+            written = self.path(number).stat().st_mtime_ns
+        return _read_space(self.path(number), written)
 
     def __iter__(self) -> Iterator[Space]:
         return (self[number] for number in range(self.n_periods))

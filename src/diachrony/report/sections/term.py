@@ -20,7 +20,7 @@ from diachrony.report.blocks import (
     with_when,
 )
 from diachrony.report.sections import term_findings
-from diachrony.wording import listed
+from diachrony.wording import listed, quoted
 
 Tables = Mapping[str, pl.DataFrame]
 _MEASURES = {
@@ -225,7 +225,7 @@ def term(analysis: Analysis) -> Section:
             caption = "The cosine between the term's mean vector and each word's, where the word stands near the term."
             yield Figure(
                 "similarities",
-                "Similarity to named words",
+                f"Similarity to {quoted(facts['near'])}",
                 caption,
                 lambda: charts.curves.lines(overall["similarities"], "similarity", "word", "Cosine"),
             )

@@ -20,6 +20,10 @@ def findings(analysis: Analysis) -> list[str]:
         sentences.insert(
             halves["prt_p"] >= LEVEL, _halves(query, halves, overall["cluster_shares"], tables["clusters"])
         )
+    if analysis.facts["most_a_period"]:
+        sentences[1 if len(sentences) > 1 else 0] += (
+            f" This rests on a sample of {analysis.facts['n_usages']:,} usages."
+        )
     sentences.append(
         trend_sentence(
             overall["trends"], "aid", f"the range of contexts in which “{query}” is used (AID)", "widens", "narrows"

@@ -61,7 +61,10 @@ def _movers(tables: Tables) -> Iterator[str]:
             .sort((pl.col("share") - pl.col("share_floor")).abs())
             .row(-1, named=True)
         )
-        yield f"In {row['when']}, {_called(row)} makes up {row['share']:.0%} of the text, where chance gives {row['share_floor']:.0%}."
+        yield (
+            f"In {row['when']}, {_called(row)} makes up {row['share']:.0%} of the text, where chance gives "
+            f"{row['share_floor']:.0%}."
+        )
 
 
 def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:

@@ -22,7 +22,7 @@ from diachrony.wording import listed, probability, quoted
 
 Tables = Mapping[str, pl.DataFrame]
 _CONTROL = "The dashed line is the same for a chain trained on shuffled dates."
-_MOST_SHOWN = 8
+_MOST_SHOWN, _SLIGHT = 8, 0.02
 
 
 def _course(subject: str, table: pl.DataFrame, measure: str) -> str:
@@ -31,10 +31,13 @@ def _course(subject: str, table: pl.DataFrame, measure: str) -> str:
         return f"{subject} can be measured in fewer than two periods."
     first, last = known.row(0, named=True), known.row(-1, named=True)
     floors = first[f"{measure}_floor"], last[f"{measure}_floor"]
+    gap = last[measure] - first[measure] - floors[1] + floors[0]
+    verdict = (
+        "so training alone explains this" if abs(gap) < _SLIGHT else f"so the dates make a difference of {gap:+.2f}"
+    )
     return (
         f"{subject} goes from {first[measure]:.2f} in {first['when']} to {last[measure]:.2f} in {last['when']}. "
-        f"With shuffled dates it goes from {floors[0]:.2f} to {floors[1]:.2f}, so the passing of time accounts for "
-        f"{round(last[measure] - first[measure] - floors[1] + floors[0], 2) + 0:+.2f} of that."
+        f"With shuffled dates it goes from {floors[0]:.2f} to {floors[1]:.2f}, {verdict}."
     )
 
 

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from diachrony.analyses.audit.language import other_languages
 from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.encoding.models import find_model
 from diachrony.analyses.vectors.chains import Plan
 from diachrony.analyses.vectors.spaces import TOKENS_A_PERIOD, Spaces
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.counts import all_counts
 from diachrony.corpus.languages import default_encoder
 from diachrony.corpus.periods import Periods
 from diachrony.corpus.query import never_occurs, search
@@ -47,6 +49,11 @@ class Settings:
 
 def scan(corpus: Corpus, settings: Settings) -> Analysis:
     corpus, periods, notes = corpus.divide(settings.period, TOKENS_A_PERIOD)
+    # A word that is Latin in some documents and English in others would lead every list.
+    foreign = other_languages(all_counts(corpus, "word")) != ""
+    if settings.words is None and 0 < foreign.mean() < 0.5:
+        corpus = corpus.subset(~foreign)
+        notes.append(f"Left out: {foreign.sum():,} documents in another language.")
     analysis = by_group(corpus, settings.by, lambda members: _scan(corpus.subset(members), periods, settings))
     analysis.notes[:0] = notes
     return analysis
