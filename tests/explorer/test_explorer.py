@@ -133,7 +133,9 @@ def test_the_map_has_a_slider_and_leads_to_neighbours(page, address):
     visit(page, address, "Words", word="moon star", period="20")
     expect(page.locator("#figure-pairs svg")).to_be_visible()
     visit(page, address, "Words", show="scan")
-    expect(page.locator("table").first).to_contain_text("current")
+    word = page.locator("table a").first.inner_text()
+    page.locator("table a").first.click()
+    expect(page.locator("#chosen")).to_contain_text(f"Neighbours of “{word}”")
 
 
 def test_a_long_job_blocks_nothing_and_can_be_cancelled(page, address):

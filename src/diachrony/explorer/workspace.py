@@ -53,7 +53,11 @@ class Address:
         return f"/{view}?{urlencode({**given, 'token': self.token})}"
 
     def search(self, query: str) -> str:
-        return self.link(word=query) if self.view == "words" else self.elsewhere("search", q=query, show="concordance")
+        return (
+            self.link(word=query, show=None)
+            if self.view == "words"
+            else self.elsewhere("search", q=query, show="concordance")
+        )
 
     def document(self, row: Mapping[str, Any]) -> str:
         return (

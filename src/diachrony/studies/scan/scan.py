@@ -26,6 +26,8 @@ from diachrony.studies.scan.confirming import Sample
 from diachrony.studies.scan.turnover import turnover
 from diachrony.wording import listed
 
+_LEAST_TRAINING, _MOST_EPOCHS = 5_000_000, 50
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -68,9 +70,13 @@ def _scan(corpus: Corpus, periods: Periods, settings: Settings) -> Analysis:
     layers = round(model.n_layers * 2 / 3) if settings.layers is None else settings.layers
     recipe = choose_recipe(corpus, settings.model, layers, settings.precision)
     selecting = np.isin(np.arange(len(corpus)), sample_by_group(period, -(-sizes // 2), generator(settings.seed, 14)))
+    # With little text, a word's vector lags behind a change and dates it late, unless there are more passes.
+    epochs = int(np.clip(_LEAST_TRAINING // corpus.sizes[selecting].sum(), skipgram.Settings.epochs, _MOST_EPOCHS))
     # Both chains start from vectors of all these documents. From a random start, the early periods' vectors would
     # differ from the later ones mostly in being less trained.
-    spaces = Spaces.train(corpus.subset(selecting), periods, Plan(skipgram.Settings(), True, 1, settings.seed), 1)
+    spaces = Spaces.train(
+        corpus.subset(selecting), periods, Plan(skipgram.Settings(epochs=epochs), True, 1, settings.seed), 1
+    )
     if spaces.usable.sum() < 2:
         raise TooLittleData("A scan needs two periods with enough text for word vectors. Give a longer --period.")
     ranked = ranking.rank(spaces)
