@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse, stats
 from scipy.spatial import distance
 
 from diachrony.stats import clustering, geometry, information, kld, shift, spread
+from diachrony.stats.pooling import pooled_entropy
 
 random = np.random.default_rng(0)
 COUNTS = random.poisson(2, (9, 7)) + np.eye(9, 7, dtype=int)
@@ -20,8 +23,6 @@ def test_entropies():
     assert information.entropy_without_each(matrix) == pytest.approx(
         stats.entropy(COUNTS.sum(axis=0) - COUNTS, base=2, axis=1)
     )
-    expected = [stats.entropy(COUNTS[start::2].sum(axis=0), base=2) for start in (0, 1)]
-    assert information.entropy_by_label(np.arange(9) % 2, matrix, 2) == pytest.approx(expected)
     assert information.jensen_shannon(COUNTS[0], COUNTS[1]) == pytest.approx(
         distance.jensenshannon(COUNTS[0], COUNTS[1], 2) ** 2
     )
@@ -113,10 +114,20 @@ def test_distances_among_words():
     )
 
 
+@given(st.integers(0, 10_000), st.sampled_from([2, 5000]))
+def test_pooled_entropy_equals_that_of_the_summed_rows(seed, most):
+    own = np.random.default_rng(seed)
+    counts = own.integers(most, size=(8, 12)) * (own.random((8, 12)) < 0.4)
+    labels, kinds = own.integers(4, size=8), own.integers(3, size=12).astype(np.uint16)
+    sums = [[counts[labels == label][:, kinds == kind].sum(axis=0) for kind in range(3)] for label in range(4)]
+    expected = [[stats.entropy(each, base=2) if each.any() else np.nan for each in row] for row in sums]
+    found = pooled_entropy(sparse.csr_array(counts.astype(np.float32)), labels, 4, kinds, 3)
+    assert found == pytest.approx(np.array(expected), nan_ok=True, abs=1e-9)
+
+
 def test_affinity_propagation_gives_nothing_without_convergence():
     blobs = np.repeat(np.eye(3) * 20, 30, axis=0) + random.normal(size=(90, 3))
     labels = clustering.affinity_propagation(blobs, np.arange(0, 90, 2), random)
     assert len(set(zip(labels, np.arange(90) // 30, strict=True))) == 3
-    assert clustering.affinity_propagation(blobs, np.arange(90), random, iterations=5) is None
-    scores = clustering.silhouettes(blobs, range(2, 7), random)
-    assert max(scores, key=scores.get) == 3
+    assert clustering.affinity_propagation(blobs, np.arange(90), random, iterations=5).size == 0
+    assert range(2, 7)[clustering.silhouettes(blobs, range(2, 7), random).argmax()] == 3

@@ -1,6 +1,6 @@
 """Measures that describe one period, set against shuffles of the documents across all periods."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -49,25 +49,36 @@ def interval(name: str, values: np.ndarray, errors: np.ndarray) -> Columns:
 
 
 def rates(counts: np.ndarray, sizes: np.ndarray, n_periods: int) -> Callable[[np.ndarray], Columns]:
-    """A measure for `across_periods`: matches per million tokens, and the share of documents that have one."""
-    held, weights = np.flatnonzero(counts), sizes.astype(np.float64)
-    found = counts[held].astype(np.float64)
+    """A measure for `across_periods`: matches per million tokens, and the share of documents that have one.
+
+    `counts` is (queries, documents), and each curve's name starts with its query's number and a colon.
+    """
+    held, weights = [np.flatnonzero(each) for each in counts], sizes.astype(np.float64)
+    found = [each[own].astype(np.float64) for each, own in zip(counts, held, strict=True)]
 
     def measure(period: np.ndarray) -> Columns:
-        own = period.take(held)
+        n_tokens, n_documents = np.bincount(period, weights, n_periods), np.bincount(period, minlength=n_periods)
+        curves = {}
         with np.errstate(invalid="ignore"):
-            return {
-                "per_million": np.bincount(own, found, n_periods) / np.bincount(period, weights, n_periods) * 1e6,
-                "document_share": np.bincount(own, minlength=n_periods) / np.bincount(period, minlength=n_periods),
-            }
+            for number, own in enumerate(map(period.take, held)):
+                curves[f"{number}:per_million"] = np.bincount(own, found[number], n_periods) / n_tokens * 1e6
+                curves[f"{number}:document_share"] = np.bincount(own, minlength=n_periods) / n_documents
+        return curves
 
     return measure
 
 
 def rates_across(
     counts: np.ndarray, sizes: np.ndarray, period: np.ndarray, times: np.ndarray, least: int, **shuffling: Any
-) -> tuple[Columns, list[Trend]]:
-    """`rates` with their floors. A rate is a count, so a period with under `least` documents has one, but no test."""
+) -> Iterator[tuple[Columns, list[Trend]]]:
+    """Each query's `rates` with their floors, from one set of shuffles.
+
+    A rate is a count, so a period with under `least` documents has one, but no test.
+    """
     measure, usable = rates(counts, sizes, len(times)), np.bincount(period, minlength=len(times)) >= least
     columns, trends = across_periods(measure, period, sizes, times, usable, **shuffling)
-    return {**columns, **measure(period)}, trends
+    columns.update(measure(period))
+    for prefix in (f"{number}:" for number in range(len(counts))):
+        own = {name.removeprefix(prefix): values for name, values in columns.items() if name.startswith(prefix)}
+        rows = [row for row in trends if str(row["measure"]).startswith(prefix)]
+        yield own, [{**row, "measure": str(row["measure"]).removeprefix(prefix)} for row in rows]

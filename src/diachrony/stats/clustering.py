@@ -26,8 +26,8 @@ def k_means(vectors: np.ndarray, k: int, random: np.random.Generator) -> np.ndar
 
 def affinity_propagation(
     vectors: np.ndarray, sample: np.ndarray, random: np.random.Generator, iterations: int = 400
-) -> np.ndarray | None:
-    """Exemplars are found among the rows `sample`, and every row goes to the nearest. None without convergence."""
+) -> np.ndarray:
+    """Exemplars are found among the rows `sample`, and every row goes to the nearest. Empty without convergence."""
     from sklearn.cluster import AffinityPropagation
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.metrics import pairwise_distances_argmin
@@ -38,22 +38,21 @@ def affinity_propagation(
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(vectors[sample])
     if any(issubclass(warning.category, ConvergenceWarning) for warning in caught or []):
-        return None
+        return np.zeros(0, np.int64)
     return by_size(pairwise_distances_argmin(vectors, vectors[sample[model.cluster_centers_indices_]]))
 
 
-def silhouettes(vectors: np.ndarray, ks: range, random: np.random.Generator) -> dict[int, float]:
-    """The mean silhouette of k-means clusters for each k that the data allow, on a sample of the vectors."""
+def silhouettes(vectors: np.ndarray, ks: range, random: np.random.Generator) -> np.ndarray:
+    """For each k the mean silhouette of k-means clusters, on a sample of the vectors. NaN where the data allow none."""
     from sklearn.metrics import euclidean_distances, silhouette_score
 
     sample = vectors[random.permutation(len(vectors))[:_SILHOUETTE_SAMPLE]]
     distances = euclidean_distances(sample)
-    fits = {k: k_means(sample, k, random) for k in ks if k < len(sample)}
-    return {
-        k: float(silhouette_score(distances, labels, metric="precomputed"))
-        for k, labels in fits.items()
-        if labels.max() > 0
-    }
+    scores = np.full(len(ks), np.nan)
+    for place, k in enumerate(ks):
+        if k < len(sample) and (labels := k_means(sample, k, random)).max() > 0:
+            scores[place] = silhouette_score(distances, labels, metric="precomputed")
+    return scores
 
 
 def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:

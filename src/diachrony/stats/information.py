@@ -42,12 +42,3 @@ def sum_rows(labels: np.ndarray, values: np.ndarray | sparse.csr_array, n_labels
         np.arange(len(labels) + 1, dtype=np.int32),
     )
     return sparse.csc_array((ones, labels.astype(np.int32), places), shape=(n_labels, len(labels))).tocsr() @ values
-
-
-def entropy_by_label(labels: np.ndarray, counts: sparse.csr_array, n_labels: int) -> np.ndarray:
-    """(n_labels,): the entropy of the rows of `counts` summed by label."""
-    summed: sparse.csr_array = sum_rows(labels, counts, n_labels)
-    totals = summed.sum(axis=1, dtype=np.float64)
-    summed.data = x_log_x(summed.data.astype(np.float64))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return np.log2(totals) - summed.sum(axis=1) / totals

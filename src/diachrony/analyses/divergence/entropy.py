@@ -13,7 +13,8 @@ from diachrony.corpus.periods import Periods
 from diachrony.errors import TooLittleData
 from diachrony.stats.across import across_periods, interval
 from diachrony.stats.floors import jackknife_error
-from diachrony.stats.information import entropy_by_label, entropy_without_each
+from diachrony.stats.information import entropy_without_each
+from diachrony.stats.pooling import pooled_entropy
 
 
 def unigram_entropy(corpus: Corpus, settings: Counting, *, period: Any, by: str | None) -> Analysis:
@@ -31,8 +32,9 @@ def _curve(corpus: Corpus, periods: Periods, settings: Counting) -> Analysis:
     usable = n_documents >= settings.min_documents
     if not usable.any():
         raise TooLittleData(f"No period has {settings.min_documents} documents. Give a longer --period.")
+    one_kind = np.zeros(matrix.shape[1], np.uint16)
     columns, trends = across_periods(
-        lambda labels: {"entropy": entropy_by_label(labels, matrix, n)},
+        lambda labels: {"entropy": pooled_entropy(matrix, labels, n, one_kind, 1)[:, 0]},
         period,
         corpus.sizes,
         periods.years,

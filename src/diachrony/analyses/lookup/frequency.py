@@ -50,9 +50,9 @@ def _curves(
 ) -> Analysis:
     period, n = periods.of(corpus.days), len(periods)
     timelines, trends = [], []
-    for query, found in counts.items():
-        shuffling = {"shuffles": shuffles, "random": generator(seed), "units": corpus.units(shuffle_by)}
-        columns, rows = rates_across(found, corpus.sizes, period, periods.years, MIN_DOCUMENTS, **shuffling)
+    shuffling = {"shuffles": shuffles, "random": generator(seed), "units": corpus.units(shuffle_by)}
+    tested = rates_across(np.array([*counts.values()]), corpus.sizes, period, periods.years, MIN_DOCUMENTS, **shuffling)
+    for (query, found), (columns, rows) in zip(counts.items(), tested, strict=True):
         sums = {"count": found, "n_documents_with": found > 0, "n_documents": None, "n_tokens": corpus.sizes}
         raw = {name: np.bincount(period, weights, n).astype(np.int64) for name, weights in sums.items()}
         table = pl.DataFrame(

@@ -12,7 +12,8 @@ from diachrony.corpus.periods import Periods
 from diachrony.stats import gibbs
 from diachrony.stats.across import Columns, across_periods, interval
 from diachrony.stats.floors import jackknife_error
-from diachrony.stats.information import entropy, entropy_without_each, sum_rows, x_log_x
+from diachrony.stats.information import entropy, entropy_without_each, sum_rows
+from diachrony.stats.pooling import pooled_entropy
 
 MEASURES = (
     "topic_entropy",
@@ -52,19 +53,7 @@ def gather(sampler: gibbs.Sampler, owner: np.ndarray, n_documents: int, order: n
         own = slice(cells[first].start, cells[first + sampler.partitions - 1].stop)
         places = (owner[sampler.documents[own]], numbers[sampler.words[own], sampler.topics[own]])
         pairs += sparse.coo_array((np.ones(len(places[0]), np.float32), places), pairs.shape).tocsr()
-    return Assignments(mixtures, sizes, pairs, pair_word, np.argsort(order)[pair_topic])
-
-
-def _word_entropies(assignments: Assignments, pairs: sparse.csr_array, period: np.ndarray, n: int) -> np.ndarray:
-    """(periods, topics): the entropy of the words that each period's own tokens give to each topic."""
-    summed: sparse.csr_array = sum_rows(period, pairs, n)
-    n_topics = assignments.mixtures.shape[1]
-    cell = np.repeat(np.arange(n) * n_topics, np.diff(summed.indptr)) + assignments.pair_topic[summed.indices]
-    totals, logs = (
-        np.bincount(cell, each, n * n_topics).reshape(n, n_topics) for each in (summed.data, x_log_x(summed.data))
-    )
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return np.log2(totals) - logs / totals
+    return Assignments(mixtures, sizes, pairs, pair_word, np.argsort(order).astype(np.uint16)[pair_topic])
 
 
 def measure(
@@ -86,7 +75,8 @@ def measure(
     in_group = np.eye(int(groups.max()) + 1)[groups]
 
     def curves(labels: np.ndarray) -> Columns:
-        counts, words = np.bincount(labels, minlength=n), _word_entropies(assignments, pairs, labels, n)
+        counts = np.bincount(labels, minlength=n)
+        words = pooled_entropy(pairs, labels, n, assignments.pair_topic, mixtures.shape[1])
         with np.errstate(invalid="ignore"):
             shares, known = sum_rows(labels, mixtures, n) / counts[:, None], ~np.isnan(words)
             found = {
