@@ -81,7 +81,7 @@ def ingest(
     """
     from diachrony.analyses.audit.language import language_warning
     from diachrony.corpus import executor, ingesting
-    from diachrony.corpus.files import key
+    from diachrony.corpus.files import key, read_frame
     from diachrony.sources.reading import ReadOptions, read_sources, source_files
     from diachrony.version import __version__
 
@@ -110,9 +110,10 @@ def ingest(
     done = ingesting.ingest_documents(items, folder, settings, mode=mode, fingerprint=fingerprint, tally=tally)
     corpus = open(folder)
     corpus.store.remembered("reused", lambda: not done)
-    account = ingest_account(corpus)
-    if account.problems.height:
-        say(f"{account.findings[0]} See {folder / 'problems.csv'}")
+    if (problems := read_frame(folder / "problems.parquet")).height:
+        n_skipped = int(problems["skipped"].sum())
+        counts = f"Files or rows not used: {n_skipped:,}. Remarks: {problems.height - n_skipped:,}."
+        say(f"{counts} See {folder / 'problems.csv'}")
     if warning := language_warning(corpus):
         say(warning)
     return corpus

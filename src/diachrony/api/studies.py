@@ -161,5 +161,6 @@ def repeat(run: File, *, out: File) -> Any:
     if isinstance(outcome, Result):
         if outcome.settings.get("model_identity") != record["settings"].get("model_identity"):
             say("The model has changed since that run, so the results may differ.")
-        outcome.save(folder)
+        if "out" not in record["arguments"]:
+            outcome.save(folder)
     return outcome

@@ -6,6 +6,8 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from diachrony.corpus.periods import labels
+
 Chart = Any
 WIDTH, HEIGHT = 680, 220
 INK, MUTED, BAND, RULE = "#1f2933", "#66717e", "#c9ced6", "#e8eaed"
@@ -70,15 +72,11 @@ def specification(chart: Chart) -> dict[str, Any]:
 def timed(table: pl.DataFrame) -> pl.DataFrame:
     """`table` with `time` to plot at (a period's middle), its edges `time_from` and `time_to`, and `when` to show."""
     start, end = ("start", "end") if "start" in table.columns else ("date", "date")
-    first, last = pl.col(start), pl.col(end)
+    first, last, table = pl.col(start), pl.col(end), table.with_columns(when=labels(table, start, end))
     if table.schema[start] == pl.Date:
-        when = pl.when(first == last).then(first.cast(pl.String)).otherwise(pl.format("{} to {}", first, last))
         first, last = first.dt.epoch("ms"), last.dt.epoch("ms")
-        return table.with_columns(
-            time=(first + last) // 2, time_from=first, time_to=last + 86_400_000, when=when, dated=True
-        )
-    when = pl.when(first == last).then(first.cast(pl.String)).otherwise(pl.format("{}–{}", first, last))
-    return table.with_columns(time=(first + last) / 2, time_from=first, time_to=last + 1, when=when)
+        return table.with_columns(time=(first + last) // 2, time_from=first, time_to=last + 86_400_000, dated=True)
+    return table.with_columns(time=(first + last) / 2, time_from=first, time_to=last + 1)
 
 
 def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.X:

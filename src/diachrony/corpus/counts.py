@@ -14,7 +14,7 @@ from scipy import sparse
 from diachrony.corpus import index
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.files import read_frame, reading
+from diachrony.corpus.files import read_checked, read_frame, reading
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_summary
 from diachrony.corpus.store import Store
@@ -87,13 +87,18 @@ def _codes(store: Store, column: index.Column, unit: str, first: int, stop: int)
     return codes
 
 
+def _sizes(store: Store, shard: int) -> np.ndarray:
+    """The number of tokens in each of a shard's documents that has any."""
+    sizes = np.array(read_summary(store.shard(store.manifest.shards[shard].name))["n_tokens"])
+    return sizes[sizes > 0]
+
+
 def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
     """Counts for every document in the shards, with each row's first position and each column's code."""
 
     def count_shard(number: int) -> tuple[np.ndarray, ...]:
         first, stop = store.shard_starts[number : number + 2]
-        sizes = np.array(read_summary(store.shard(store.manifest.shards[number].name))["n_tokens"])
-        sizes = sizes[sizes > 0]
+        sizes = _sizes(store, number)
         codes = _codes(store, column, unit, first, stop)
         distinct, local = np.unique(codes, return_inverse=True) if unit == "pos3" else (None, codes)
         pairs, counts = np.unique(np.repeat(np.arange(len(sizes)) << 32, sizes) | local, return_counts=True)
@@ -154,6 +159,25 @@ def count(corpus: Corpus, unit: str, *, min_count: int = 5, all_tokens: bool = F
         raise TooLittleData(f"None of the {UNIT_NAMES[unit]} occurs {min_count} times. Lower --min-count.")
     features = np.flatnonzero(wanted)
     return counts.only(features[counts.names[features].arg_sort().to_numpy()])
+
+
+def forms_matching(corpus: Corpus, pattern: str) -> np.ndarray:
+    """For each document, how many of its tokens match a regular expression as they are written."""
+    store = corpus.store
+
+    def count_shard(number: int) -> pl.DataFrame:
+        folder, sizes = store.shard(store.manifest.shards[number].name), _sizes(store, number)
+        matching = read_checked(folder / "types.parquet", ["form"])["form"].str.contains(pattern).to_numpy()
+        found = matching.take(read_checked(folder / "tokens.parquet", ["type"])["type"].to_numpy())
+        firsts = np.cumsum(sizes) - sizes
+        counts = np.add.reduceat(found, firsts, dtype=np.int64)
+        return pl.DataFrame({"first": store.shard_starts[number] + firsts, "count": counts})
+
+    def write(folder: Path) -> None:
+        pl.concat(run_threads(count_shard, range(len(store.manifest.shards)))).write_parquet(folder / "rows.parquet")
+
+    rows = store.derived("matching", pattern, write, lambda folder: read_frame(folder / "rows.parquet"))
+    return rows["count"].to_numpy()[np.searchsorted(rows["first"].to_numpy(), corpus.starts)]
 
 
 def running_text(corpus: Corpus, unit: str, numbers: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:

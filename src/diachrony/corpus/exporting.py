@@ -7,7 +7,7 @@ import polars as pl
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.fields import as_cells
-from diachrony.corpus.files import read_frame, whole
+from diachrony.corpus.files import read_checked, whole
 from diachrony.corpus.passages import date_text, document_tokens
 from diachrony.corpus.shards import IMPORTED
 from diachrony.errors import DiachronyError
@@ -54,7 +54,7 @@ def _write_parquet(tables: Iterator[pl.DataFrame], path: Path) -> None:
 def _tables(corpus: Corpus, source_text: bool) -> Iterator[pl.DataFrame]:
     column = "source_text" if source_text else "text"
     for (name,), documents in corpus.documents.group_by("shard", maintain_order=True):
-        texts = read_frame(corpus.store.shard(name) / "texts.parquet", [column])[column]
+        texts = read_checked(corpus.store.shard(name) / "texts.parquet", [column])[column]
         yield documents.select("id", date_text(), *corpus.fields, text=texts.gather(documents["shard_row"]))
 
 

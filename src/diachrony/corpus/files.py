@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -108,6 +108,27 @@ def read_frame(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
         return pl.read_parquet(path, columns=columns, glob=False)
 
 
+def read_checked(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    """A shard's file. Polars would not look at its checksums, so a changed byte could pass for another word."""
+    import pyarrow.parquet as pq
+
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return pl.DataFrame(file.read(columns, use_threads=False)).rechunk()
+
+
+def kept_frame(path: Path, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    """The table stored at `path`. It is made and stored if it is missing or damaged."""
+    if path.is_file():
+        try:
+            return read_frame(path)
+        except Damaged:
+            say(f"{path} is damaged. Making it again.")
+    table = make()
+    with whole(path) as temporary:
+        table.write_parquet(temporary)
+    return table
+
+
 def read_rows(path: Path, columns: list[str], rows: np.ndarray) -> pl.DataFrame:
     """Some rows of a Parquet file, in the order asked, unpacking only the row groups that hold them."""
     import pyarrow.parquet as pq
@@ -118,4 +139,4 @@ def read_rows(path: Path, columns: list[str], rows: np.ndarray) -> pl.DataFrame:
         groups, inverse = np.unique(np.searchsorted(firsts, rows, "right") - 1, return_inverse=True)
         shift = np.cumsum(sizes[groups]) - sizes[groups] - firsts[groups]
         table = file.read_row_groups(groups.tolist(), columns, use_threads=False)
-        return pl.DataFrame(table.take(rows + shift[inverse]))
+        return pl.DataFrame(table)[rows + shift[inverse]]

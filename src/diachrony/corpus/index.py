@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus import tagging
-from diachrony.corpus.files import Damaged, key, read_frame, reading, remove
+from diachrony.corpus.files import Damaged, key, read_checked, read_frame, reading, remove
 from diachrony.corpus.store import Store
 from diachrony.progress import say, track
 
@@ -87,10 +87,10 @@ def _column(store: Store, field: str, folders: dict[str, Path]) -> Column:
             for shard in track(store.manifest.shards, f"Indexing by {field}", len(store.manifest.shards)):
                 ids = np.zeros(shard.n_tokens, "<u4")
                 if folder := folders.get(shard.name):
-                    types = read_frame(folder / "types.parquet", [source])[source]
+                    types = read_checked(folder / "types.parquet", [source])[source]
                     names = (types.str.to_lowercase() if lower else types).to_list()
                     with reading(folder / "tokens.parquet"):
-                        local = read_frame(folder / "tokens.parquet", ["type"])["type"].to_numpy()
+                        local = read_checked(folder / "tokens.parquet", ["type"])["type"].to_numpy()
                         ids[:] = np.fromiter(map(numbers.__getitem__, names), "<u4", len(names))[local]
                 file.write(ids.data)
         pl.DataFrame({"name": list(numbers)}).write_parquet(target / "names.parquet")
@@ -109,7 +109,7 @@ def sentence_starts(store: Store) -> np.ndarray:
     def write(target: Path) -> None:
         parts = []
         for shard, first in zip(store.manifest.shards, store.shard_starts, strict=False):
-            opens = read_frame(store.shard(shard.name) / "tokens.parquet", ["opens_sentence"])["opens_sentence"]
+            opens = read_checked(store.shard(shard.name) / "tokens.parquet", ["opens_sentence"])["opens_sentence"]
             parts.append(opens.arg_true().to_numpy().astype(np.int64) + first)
         np.save(target / "starts.npy", np.concatenate([*parts, store.shard_starts[-1:]]))
 

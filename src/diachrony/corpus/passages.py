@@ -9,7 +9,8 @@ import polars as pl
 
 from diachrony.corpus import index, tagging
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import read_frame, read_rows
+from diachrony.corpus.executor import run_threads
+from diachrony.corpus.files import read_checked, read_rows
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_coded, read_imported
 
@@ -41,8 +42,8 @@ def excerpts(corpus: Corpus, hits: Hits, low: np.ndarray, high: np.ndarray) -> p
     order = np.argsort(shards, kind="stable")
     shard_rows = corpus.documents["shard_row"].to_numpy()[hits.document]
     bounds = np.stack([low, hits.start, hits.start + hits.length - 1, high - 1], axis=1)
-    parts = [pl.DataFrame(schema=_EXCERPT)]
-    for chosen in np.split(order, np.flatnonzero(np.diff(shards[order])) + 1) if len(order) else []:
+
+    def from_shard(chosen: np.ndarray) -> pl.DataFrame:
         shard = shards[chosen[0]]
         folder = store.shard(store.manifest.shards[shard].name)
         places = (bounds[chosen] - store.shard_starts[shard]).ravel()
@@ -55,8 +56,10 @@ def excerpts(corpus: Corpus, hits: Hits, low: np.ndarray, high: np.ndarray) -> p
             lines.append(
                 (text[first:start], text[start:end], text[end:last], bisect_right(pages, start) or None, start)
             )
-        parts.append(pl.DataFrame(lines, schema=_EXCERPT, orient="row"))
-    return pl.concat(parts)[np.argsort(order)]
+        return pl.DataFrame(lines, schema=_EXCERPT, orient="row")
+
+    groups = np.split(order, np.flatnonzero(np.diff(shards[order])) + 1) if len(order) else []
+    return pl.concat([pl.DataFrame(schema=_EXCERPT), *run_threads(from_shard, groups)])[np.argsort(order)]
 
 
 def date_text() -> pl.Expr:
@@ -106,7 +109,8 @@ def document_tokens(corpus: Corpus, *, tags: bool = False) -> Iterator[tuple[int
     if tags:
         corpus.column("lemma")
     for (name,), documents in corpus.documents.with_row_index("place").group_by("shard", maintain_order=True):
-        texts, tokens = read_frame(store.shard(name) / "texts.parquet", ["text"])["text"], read_coded(store.shard(name))
+        texts = read_checked(store.shard(name) / "texts.parquet", ["text"])["text"]
+        tokens = read_coded(store.shard(name))
         if tags:
             tokens = tokens.hstack(
                 read_coded(tagging.tags_folder(store, store.manifest.shards[store.shard_numbers[name]]))

@@ -91,6 +91,11 @@ def label(start: int | datetime.date, end: int | datetime.date) -> str:
     return f"{start}–{end}" if isinstance(start, int) else f"{start} to {end}"
 
 
+def labels(table: pl.DataFrame, start: str = "start", end: str = "end") -> pl.Series:
+    """Each row's period in words."""
+    return pl.Series([label(*ends) for ends in zip(table[start], table[end], strict=True)], dtype=pl.String)
+
+
 @dataclass(frozen=True)
 class Periods:
     """Period i runs from `edges[i]` up to, but not including, `edges[i + 1]`."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.files import Damaged, key_of_files, read_frame, reading, remove, whole
+from diachrony.corpus.files import Damaged, key_of_files, read_checked, reading, remove, whole
 from diachrony.corpus.tokenising import tokenise
 from diachrony.sources.cleaning import clean
 from diachrony.sources.records import Document, ImportedTokens
@@ -39,15 +39,15 @@ class ShardJob:
 def write_coded(folder: Path, tokens: pl.DataFrame, coded: list[str]) -> None:
     """Write `tokens.parquet`, with the columns `coded` replaced by `type`: a row number in `types.parquet`."""
     types = tokens.select(coded).unique(maintain_order=True).with_row_index("type")
-    types.write_parquet(folder / "types.parquet")
+    _write(types, folder / "types.parquet", [0])
     table = tokens.join(types, on=coded, how="left", maintain_order="left", nulls_equal=True).drop(coded)
     _write(table, folder / "tokens.parquet", list(range(0, table.height, _TOKENS_A_GROUP)))
 
 
 def read_coded(folder: Path) -> pl.DataFrame:
     """The table that `write_coded` was given."""
-    tokens = read_frame(folder / "tokens.parquet")
-    types = read_frame(folder / "types.parquet").drop("type")
+    tokens = read_checked(folder / "tokens.parquet")
+    types = read_checked(folder / "types.parquet").drop("type")
     with reading(folder / "tokens.parquet"):
         return tokens.hstack(types[tokens["type"]]).drop("type")
 
@@ -117,7 +117,7 @@ def build_shard(job: ShardJob) -> dict[str, Any]:
         _write(table, folder / "texts.parquet", np.unique(groups, return_index=True)[1].tolist())
         write_coded(folder, tokens.select("form", pl.col("start", "end").cast(pl.Int32), "opens_sentence"), ["form"])
         if imported:
-            tokens.select(list(IMPORTED)).write_parquet(folder / "imported.parquet")
+            _write(tokens.select(list(IMPORTED)), folder / "imported.parquet", [0])
         summary = {
             "n_tokens": n_tokens.tolist(),
             "tagged": bool(imported) and not (tokens["lemma"].has_nulls() or tokens["tag"].has_nulls()),
@@ -130,4 +130,4 @@ def build_shard(job: ShardJob) -> dict[str, Any]:
 
 def read_imported(folder: Path) -> pl.DataFrame | None:
     """What the sources said of each token, null where they said nothing. None if no document brought its tokens."""
-    return read_frame(folder / "imported.parquet") if "imported.parquet" in read_summary(folder)["files"] else None
+    return read_checked(folder / "imported.parquet") if "imported.parquet" in read_summary(folder)["files"] else None

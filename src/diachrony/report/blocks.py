@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from diachrony.analysis import Analysis
+from diachrony.corpus.periods import labels
 from diachrony.stats.floors import LEVEL
 from diachrony.wording import probability
 
@@ -151,11 +152,7 @@ def largest_groups(table: pl.DataFrame) -> pl.DataFrame:
 
 def with_when(table: pl.DataFrame) -> pl.DataFrame:
     """`table` with its period in words, as `when`."""
-    dash = "–" if table.schema["start"].is_integer() else " to "
-    whole = pl.concat_str("start", pl.lit(dash), "end")
-    return table.with_columns(
-        when=pl.when(pl.col("start") == pl.col("end")).then(pl.col("start").cast(pl.String)).otherwise(whole)
-    )
+    return table.with_columns(when=labels(table))
 
 
 def by_period(title: str, table: pl.DataFrame, text: pl.Expr, heading: str, most: int, caption: str = "") -> Table:

@@ -13,7 +13,7 @@ from diachrony.corpus.corpus import NO_VALUE, Corpus
 from diachrony.corpus.counts import all_counts
 from diachrony.corpus.files import read_frame
 from diachrony.corpus.languages import language_name
-from diachrony.corpus.periods import Periods, label
+from diachrony.corpus.periods import Periods, labels
 from diachrony.wording import listed, plural
 
 Finding = tuple[str, str, str]
@@ -86,37 +86,31 @@ def _sizes(documents: pl.DataFrame, periods: Periods) -> pl.DataFrame:
     return table.drop("period").with_columns(pl.col("n_documents", "n_tokens").fill_null(0))
 
 
-def _labels(timeline: pl.DataFrame) -> list[str]:
-    return [label(*row) for row in timeline.select("start", "end").rows()]
-
-
 def _sparse(timeline: pl.DataFrame) -> Iterator[Finding]:
     remedy = (
         "Give a longer --period, leave these years out with --from and --to, or correct wrong dates with --metadata."
     )
     empty = timeline.filter(pl.col("n_documents") == 0)
     if empty.height:
-        yield "empty period", f"No text is dated {listed(_labels(empty), 6, 'or')}.", remedy
+        yield "empty period", f"No text is dated {listed(labels(empty), 6, 'or')}.", remedy
     usual = pl.col("n_tokens").filter(pl.col("n_tokens") > 0).median()
     thin = timeline.filter(
         pl.col("n_documents") > 0, (pl.col("n_documents") < MIN_DOCUMENTS) | (pl.col("n_tokens") < usual / 10)
     )
     if thin.height:
-        finding = (
-            f"Thin, with under {MIN_DOCUMENTS} documents or a tenth of the usual text: {listed(_labels(thin), 6)}."
-        )
+        finding = f"Thin, with under {MIN_DOCUMENTS} documents or a tenth of the usual text: {listed(labels(thin), 6)}."
         yield "thin period", finding, remedy
 
 
 def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) -> Iterator[Finding]:
-    labels = _labels(timeline)
+    when = labels(timeline)
     documents = documents.with_columns(
         share=pl.col("n_tokens") / pl.col("n_tokens").sum().over("period"), n=pl.len().over("period")
     )
     large = documents.filter(pl.col("share") > pl.max_horizontal(_DOMINANT_DOCUMENT, 2 / pl.col("n")))
     if large.height:
         cases = [
-            f"{name} is {share:.0%} of {labels[period]}"
+            f"{name} is {share:.0%} of {when[period]}"
             for name, share, period in large.sort("share", descending=True).select("id", "share", "period").rows()
         ]
         yield (
@@ -133,7 +127,7 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
     large = authors.filter(pl.col("share") > _DOMINANT_AUTHOR, pl.col("len") > 1, pl.col("n") >= MIN_DOCUMENTS)
     if large.height:
         cases = [
-            f"{name} wrote {share:.0%} of {labels[period]}"
+            f"{name} wrote {share:.0%} of {when[period]}"
             for name, share, period in large.sort("share", "period", descending=[True, False])
             .select("author", "share", "period")
             .rows()
@@ -172,7 +166,7 @@ def _mix(parts: list[pl.DataFrame], timeline: pl.DataFrame, field: str) -> Itera
         rise = (
             f"{parts[most]['group'][0]} goes from {shares[most, step]:.0%} to {shares[most, step + 1]:.0%} of the text"
         )
-        cases.append(f"in {_labels(timeline)[enough[step + 1]]} {rise}")
+        cases.append(f"in {labels(timeline)[int(enough[step + 1])]} {rise}")
     if cases:
         remedy = f"Check each finding within one group, with --by {field} or --where {field}=NAME."
         yield "mix shift", f"The mix by {field} shifts: {listed(cases, 4)}.", remedy

@@ -10,6 +10,7 @@ from diachrony.stats.sampling import ranges
 
 OVERLAP = 0.7
 _SHINGLE, _ONE_IN, _LEAST_SHARED, _BOILERPLATE = 5, 32, 4, 8
+_HASHES_AT_ONCE = 250_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -35,6 +36,13 @@ def _sketches(corpus: Corpus) -> tuple[np.ndarray, pl.DataFrame]:
     return np.concatenate(wholes), pl.concat(samples)
 
 
+def _sharing(sample: pl.DataFrame) -> pl.DataFrame:
+    """`document`, `other` and `len`: how many hashes the two share, apart from those that many documents have."""
+    shared = sample.filter(pl.len().over("hash").is_between(2, _BOILERPLATE))
+    pairs = shared.join(shared.rename({"document": "other"}), on="hash")
+    return pairs.filter(pl.col("document") != pl.col("other")).group_by("document", "other").len()
+
+
 def find_duplicates(corpus: Corpus) -> pl.DataFrame:
     """`id`, `date`, `duplicate_of` and `overlap`: the share of the document that the other one holds too.
 
@@ -45,12 +53,12 @@ def find_duplicates(corpus: Corpus) -> pl.DataFrame:
     equal = pl.DataFrame({"hash": whole}).with_row_index("document").cast({"document": pl.Int32})
     equal = equal.select("document", other=pl.col("document").min().over("hash"), overlap=1.0)
     equal = equal.filter(pl.col("document") != pl.col("other"))
-    sample = sample.join(equal, on="document", how="anti").with_columns(size=pl.len().over("document"))
-    shared = sample.filter(pl.len().over("hash").is_between(2, _BOILERPLATE))
-    pairs = shared.join(shared.select("hash", other="document", other_size="size"), on="hash")
-    pairs = (
-        pairs.filter(pl.col("document") != pl.col("other")).group_by("document", "other", "size", "other_size").len()
-    )
+    sample = sample.filter(~pl.col("document").is_in(equal["document"].implode()))
+    sizes = pl.Series(np.bincount(sample["document"].to_numpy(), minlength=len(corpus)))
+    n_parts = 1 + sample.height // _HASHES_AT_ONCE
+    pairs = pl.concat([_sharing(sample.filter(pl.col("hash") % n_parts == part)) for part in range(n_parts)])
+    pairs = pairs.group_by("document", "other").sum()
+    pairs = pairs.with_columns(size=sizes.gather(pairs["document"]), other_size=sizes.gather(pairs["other"]))
     mutual = pl.col("len") >= OVERLAP * pl.col("other_size")
     near = pairs.with_columns(overlap=pl.col("len") / pl.col("size")).filter(
         pl.col("len") >= _LEAST_SHARED, pl.col("overlap") >= OVERLAP, ~mutual | (pl.col("other") < pl.col("document"))

@@ -5,8 +5,7 @@ import polars as pl
 
 from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import Counts
-from diachrony.stats.sampling import ranges
+from diachrony.corpus.counts import Counts, forms_matching
 
 MEASURES = {
     "one_off_words": "words that occur nowhere else",
@@ -42,13 +41,7 @@ def noise(counts: Counts) -> dict[str, np.ndarray]:
 
 def capitals(corpus: Corpus) -> dict[str, np.ndarray]:
     """The share of capitalised words. A printer who stops capitalising nouns changes every tag, though no word."""
-    forms = corpus.column("form")
-    capitalised, counts = forms.names.str.contains(r"^\p{Lu}\p{Ll}").to_numpy(), []
-    for documents in corpus.stretches():
-        sizes = corpus.sizes[documents]
-        found = capitalised.take(forms.ids.take(ranges(corpus.starts[documents], sizes)))
-        counts.append(np.add.reduceat(found, np.cumsum(sizes) - sizes, dtype=np.int64))
-    return {"capitals": np.concatenate(counts) / corpus.sizes}
+    return {"capitals": forms_matching(corpus, r"^\p{Lu}\p{Ll}") / corpus.sizes}
 
 
 def _marks(counts: Counts) -> dict[str, np.ndarray]:
