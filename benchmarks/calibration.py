@@ -5,11 +5,10 @@ import sys
 
 import numpy as np
 import polars as pl
-from common import SCRATCH, SOURCES, data, table
+from common import SCRATCH, SOURCES, TINY_ENCODER, data, table
 
 import diachrony as dy
 
-SMALL_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
 SWAPS = {"water": "time", "iron": "letter", "moon": "blood"}
 DATINGS, MEASURES = 5, ("prt", "apd", "jsd", "aid", "entropy")
 
@@ -28,7 +27,7 @@ def false_alarms(texts, random):
             years = 1700 + random.permutation(len(texts)) % 101
             corpus = build(name, [pair[year % 2] for year, *pair in zip(years, texts, odd_texts, strict=True)], years)
             change = dy.divergence(corpus, unit="word", window=1, step=1).timeline
-            options = {"model": SMALL_ENCODER, "all_usages": True, "heads": False, "affinity_cap": 0, "shuffles": 999}
+            options = {"model": TINY_ENCODER, "all_usages": True, "heads": False, "affinity_cap": 0, "shuffles": 999}
             term = dy.term(corpus, "water", period=1, **options).timeline
             found.append([change["future_p"], change["past_p"], *(term[f"{each}_p"] for each in MEASURES)])
         columns = [pl.concat(each) for each in zip(*found, strict=True)]
@@ -53,7 +52,7 @@ def planted(texts, random):
     print("'which' and 'that' are spelled 'wch' and 'yt' from 1730 on.")
     print("Divergence:", dy.divergence(build("respelled", respelled, years), unit="word").findings[0])
     print("From 1730 on, these words change places:", SWAPS)
-    print("Term:", dy.term(corpus, "water", period=10, model=SMALL_ENCODER, heads=False).findings[1])
+    print("Term:", dy.term(corpus, "water", period=10, model=TINY_ENCODER, heads=False).findings[1])
     print(
         "Scan:", dy.scan(corpus, period=10).words.head(8).select("word", "date", pl.col("score", "q").round(4)).rows()
     )

@@ -17,6 +17,7 @@ import diachrony as dy
 SCRATCH = Path(os.environ.get("DIACHRONY_SCRATCH", Path(tempfile.gettempdir()) / "diachrony-benchmarks"))
 SOURCES = {"philtrans": "philtrans/*.parquet", "rsc": "rsc/*.parquet"}
 CORES = 2
+TINY_ENCODER = "google/bert_uncased_L-2_H-128_A-2"
 
 
 def data(*parts):

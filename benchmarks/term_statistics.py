@@ -1,14 +1,17 @@
 """A term's statistics on made-up vectors: PRT's shuffles beside a NumPy loop, and all of them at the paper's size."""
 
 import resource
+import shutil
 
 import numpy as np
 import polars as pl
-from common import SCRATCH, table, timed
+from common import SCRATCH, TINY_ENCODER, table, timed
 
 import diachrony as dy
+from diachrony.analyses.terms.encoding.cache import UsageVectors
+from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.trace import Settings, Trace
-from diachrony.analyses.terms.usages import find_usages
+from diachrony.analyses.terms.usages import contexts_of, find_usages
 from diachrony.api.verbs import defaults_of, settings_from
 from diachrony.stats.shift import compare_usages
 
@@ -48,7 +51,10 @@ def paper_size(random):
     usages = find_usages(corpus, "virtual", period=1, most=None, min_usages=10, seed=0)
     settings = settings_from(Settings, {**defaults_of("term"), "shuffles": SHUFFLES, "heads": False})
     vectors = usage_vectors(len(usages.hits), random)
-    seconds, _ = timed(lambda: dict(Trace(usages, vectors, "virtual", settings).analysis().tables))
+    recipe = choose_recipe(corpus, TINY_ENCODER, "last4", "float32")
+    unencoded = UsageVectors(corpus, recipe, contexts_of(corpus, usages.hits), words=True)
+    shutil.rmtree(corpus.store.layer("fits"), ignore_errors=True)
+    seconds, _ = timed(lambda: dict(Trace(usages, vectors, "virtual", settings, unencoded).analysis().tables))
     print(
         f"All statistics for {len(usages.hits):,} usages over {len(usages.periods)} years, with {SHUFFLES:,} "
         f"shuffles: {seconds:.0f} s",

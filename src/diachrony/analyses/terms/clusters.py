@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from diachrony.analyses.terms.encoding.cache import UsageVectors
+from diachrony.analyses.terms.fits import kept
 from diachrony.analyses.terms.usages import Usages
 from diachrony.analysis import generator
 from diachrony.corpus.fields import offer_names, read_names
-from diachrony.corpus.files import key
+from diachrony.corpus.files import kept_frame, key, read_frame
 from diachrony.corpus.languages import stop_words
 from diachrony.corpus.passages import around, passages
 from diachrony.stats import clustering
@@ -20,10 +22,9 @@ _REACH, _TYPICAL_WORDS, _EXAMPLES, _MAP_USAGES = 8, 10, 4, 1200
 _AFFINITY_SHARE, _AFFINITY_LEAST = 0.25, 400
 
 
-def affinity_clusters(
-    vectors: np.ndarray, period: np.ndarray, cap: int, seed: int
-) -> tuple[np.ndarray | None, list[str]]:
+def affinity_clusters(usages: Usages, vectors: np.ndarray, cap: int, seed: int) -> tuple[np.ndarray | None, list[str]]:
     """Affinity propagation on a quarter of each period's usages, at least 400 where there are so many, under a cap."""
+    period = usages.period
     sizes, notes = np.bincount(period), []
     wanted = np.minimum(sizes, np.maximum(np.ceil(sizes * _AFFINITY_SHARE), _AFFINITY_LEAST)).astype(np.int64)
     random = generator(seed, 5)
@@ -33,8 +34,8 @@ def affinity_clusters(
             f"Affinity propagation found its exemplars among {len(sample):,} usages, where its rule asks for "
             f"{wanted.sum():,} (--affinity-cap). The others went to their nearest exemplar."
         )
-    labels = clustering.affinity_propagation(vectors, sample, random)
-    if labels is None:
+    labels = kept(usages.corpus.store, clustering.affinity_propagation, vectors, sample, random)
+    if not len(labels):
         return None, ["Affinity propagation did not converge, so it gives no clusters and its measures are empty."]
     return labels, notes
 
@@ -70,9 +71,31 @@ def describe(usages: Usages, labels: np.ndarray, names: list[str] | None = None)
     return pl.DataFrame({**table, "n_documents": np.bincount(pairs[0]), "share": sizes / sizes.sum(), "words": words})
 
 
-def named(usages: Usages, labels: np.ndarray, query: str) -> tuple[np.ndarray, pl.DataFrame, Path]:
-    """The clusters as the user has named them, where those of one name are merged, and the file of names."""
-    path = usages.corpus.path / "names" / f"clusters-{key(query, labels.tolist())}.csv"
+def k_means_clusters(
+    usages: Usages, vectors: np.ndarray, query: str, stored: UsageVectors, k: int, seed: int
+) -> tuple[np.ndarray, Path, list[str]]:
+    """Each usage's cluster, the clusters' file of names, and notes.
+
+    Another processor, precision or release may divide the same usages differently. So every fit is stored, and one
+    that the user has named takes the place of one that has no names.
+    """
+    corpus, keys = usages.corpus, pl.DataFrame({"key": stored.keys})
+    labels = kept(corpus.store, clustering.k_means, vectors, k, generator(seed, 4))
+    shaped_by = key(query, stored.recipe.model.identity, stored.recipe.layers, k, seed, sorted(stored.keys))
+    table = keys.with_columns(cluster=labels + 1).unique("key", keep="first").sort("key")
+    own = corpus.path / "models" / "clusters" / shaped_by / f"{key(shaped_by, table['cluster'].to_list())}.parquet"
+    kept_frame(own, lambda: table)
+    files = {fit: corpus.path / "names" / f"clusters-{fit.stem}.csv" for fit in sorted(own.parent.glob("[0-9a-f]*"))}
+    chosen = next((fit for fit in [own, *files] if read_names(files[fit])), own)
+    if chosen == own:
+        return labels, files[own], []
+    earlier = keys.join(read_frame(chosen), on="key", how="left", maintain_order="left")["cluster"].to_numpy() - 1
+    note = f"These clusters are an earlier fit to the same usages, because it has names. They are in {files[chosen]}"
+    return earlier, files[chosen], [note]
+
+
+def named(usages: Usages, labels: np.ndarray, path: Path) -> tuple[np.ndarray, pl.DataFrame]:
+    """The clusters as the user has named them in the file `path`, where those of one name are merged."""
     fitted = describe(usages, labels)
     offer_names(path, fitted.select(kind=pl.lit("cluster"), key=pl.col("cluster").cast(pl.String), words="words"))
     given = read_names(path).get("cluster", {})
@@ -81,7 +104,7 @@ def named(usages: Usages, labels: np.ndarray, query: str) -> tuple[np.ndarray, p
     merged = np.array([distinct.index(name) for name in names])
     table = describe(usages, merged[labels], distinct) if given else fitted
     members = [" ".join(map(str, np.flatnonzero(merged == each) + 1)) for each in range(len(distinct))]
-    return merged[labels], table.with_columns(fitted_clusters=pl.Series(members)), path
+    return merged[labels], table.with_columns(fitted_clusters=pl.Series(members))
 
 
 def examples(usages: Usages, vectors: np.ndarray, labels: np.ndarray) -> pl.DataFrame:
@@ -111,6 +134,6 @@ def shares_over_time(usages: Usages, period: np.ndarray, labels: np.ndarray, kin
 def usage_map(usages: Usages, vectors: np.ndarray, labels: np.ndarray, names: pl.Series, seed: int) -> pl.DataFrame:
     random, period = generator(seed, 6), usages.period
     taken = sample_by_group(period, quota(np.bincount(period), _MAP_USAGES), random)
-    x, y = clustering.plane(vectors[taken], random).T.round(3)
+    x, y = kept(usages.corpus.store, clustering.plane, vectors[taken], random).T.round(3)
     points = pl.DataFrame({"x": x, "y": y, "cluster": labels[taken] + 1, "name": names.gather(labels[taken])})
     return points.hstack(passages(usages.corpus, usages.hits[taken], 14))

@@ -8,7 +8,7 @@ import polars as pl
 
 from diachrony.corpus import executor, index, pipelines
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import Damaged, key, read_frame, read_rows, remove, whole
+from diachrony.corpus.files import kept_frame, key, read_checked, read_rows
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_imported
 from diachrony.corpus.tagger import spacy_documents
@@ -36,13 +36,12 @@ class _Job:
     bounds: np.ndarray
 
 
+def _kept_parse(job: _Job) -> pl.DataFrame:
+    return kept_frame(job.path, lambda: _parse(job))
+
+
 def _parse(job: _Job) -> pl.DataFrame:
     """A row a token, with `head` counted from the token itself."""
-    try:
-        if job.path.is_file():
-            return read_frame(job.path)
-    except Damaged:
-        remove(job.path)
     nlp = pipelines.load(job.pipeline, ("ner", "senter", "entity_ruler", "entity_linker", "textcat"))
     rows = [
         (token.lemma_ or token.text, token.pos_, token.head.i - token.i, token.dep_)
@@ -52,8 +51,6 @@ def _parse(job: _Job) -> pl.DataFrame:
     table = pl.DataFrame(rows, schema=_PARSE, orient="row")
     if not (table["relation"] != "").any():
         raise TooLittleData(f"The spaCy pipeline {nlp.meta['name']!r} has no parser. Name another with --pipeline.")
-    with whole(job.path) as temporary:
-        table.write_parquet(temporary)
     return table
 
 
@@ -67,7 +64,7 @@ def _sentence_tokens(corpus: Corpus, starts: np.ndarray, stops: np.ndarray) -> p
         positions = ranges(starts[own], (stops - starts)[own])
         rows = positions - store.shard_starts[number]
         tokens = read_rows(folder / "tokens.parquet", ["type", "start", "end"], rows)
-        tokens = tokens.with_columns(read_frame(folder / "types.parquet")["form"].gather(tokens["type"]))
+        tokens = tokens.with_columns(read_checked(folder / "types.parquet")["form"].gather(tokens["type"]))
         if (given := read_imported(folder)) is not None:
             within = positions - first_tokens[np.searchsorted(first_tokens, positions, "right") - 1]
             lemma, pos = pl.col("lemma").fill_null(tokens["form"]), pl.col("pos").fill_null("")
@@ -91,7 +88,7 @@ def _parsed(corpus: Corpus, starts: np.ndarray, stops: np.ndarray, pipeline: str
         name = key(pipelines.identity(folder), part.write_csv(), (own - own[0]).tolist())
         jobs.append(_Job(corpus.store.layer("parses", f"{name}.parquet"), folder, part, own - own[0]))
     spread = map if all(job.path.is_file() for job in jobs) else executor.run
-    made = pl.concat(list(track(spread(_parse, jobs), "Parsing the term's sentences, in batches", len(jobs))))
+    made = pl.concat(list(track(spread(_kept_parse, jobs), "Parsing the term's sentences, in batches", len(jobs))))
     order = np.argsort(np.concatenate([np.flatnonzero(needed), np.flatnonzero(~needed)]))
     return pl.concat([made, tokens.filter(~needed).select(_PARSE)], how="vertical_relaxed")[order]
 

@@ -11,6 +11,7 @@ from diachrony.analyses.terms import clusters, heads, measures, neighbours
 from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.explain import explain
+from diachrony.analyses.terms.fits import kept
 from diachrony.analyses.terms.measures import Encoded
 from diachrony.analyses.terms.usages import Usages, contexts_of, find_usages
 from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group, few_shuffles_note, generator
@@ -109,15 +110,17 @@ class Trace:
     """A term's encoded usages, and everything that is worked out from them."""
 
     def __init__(
-        self, usages: Usages, vectors: np.ndarray, query: str, settings: Settings, stored: UsageVectors | None = None
+        self, usages: Usages, vectors: np.ndarray, query: str, settings: Settings, stored: UsageVectors
     ) -> None:
         self.usages, self.query, self.settings, self._stored = usages, query, settings, stored
-        self.notes = list(usages.notes)
-        fitted = clustering.k_means(vectors, settings.clusters, generator(settings.seed, 4))
-        labels, self.clusters, self.names_file = clusters.named(usages, fitted, query)
+        fitted, self.names_file, notes = clusters.k_means_clusters(
+            usages, vectors, query, stored, settings.clusters, settings.seed
+        )
+        self.notes = [*usages.notes, *notes]
+        labels, self.clusters = clusters.named(usages, fitted, self.names_file)
         found = {"": labels}
         if settings.affinity_cap:
-            affinity, notes = clusters.affinity_clusters(vectors, usages.period, settings.affinity_cap, settings.seed)
+            affinity, notes = clusters.affinity_clusters(usages, vectors, settings.affinity_cap, settings.seed)
             self.notes += notes
             if affinity is not None:
                 found["_ap"] = affinity
@@ -200,12 +203,11 @@ class Trace:
             ),
             heads=heads.shares(self.links.filter(taken[self.links["usage"].to_numpy()]), self.encoded.period, frame),
         )
-        if stored := self._stored:
-            period = np.where(taken, self.encoded.period, -1)
-            similar = cache(lambda: neighbours.similarities(stored.words(), self.encoded.vectors, period, frame.height))
-            tables.add(neighbours=lambda: neighbours.nearest(similar(), frame, usages.matches.parts))
-            if settings.near:
-                tables.add(similarities=lambda: neighbours.to_named(similar(), frame, settings.near))
+        period, vectors = np.where(taken, self.encoded.period, -1), self.encoded.vectors
+        similar = cache(lambda: neighbours.similarities(self._stored.words(), vectors, period, frame.height))
+        tables.add(neighbours=lambda: neighbours.nearest(similar(), frame, usages.matches.parts))
+        if settings.near:
+            tables.add(similarities=lambda: neighbours.to_named(similar(), frame, settings.near))
         notes = few_shuffles_note(timeline["n_distinct_shuffles"])
         if thin := int((~usable).sum()):
             notes.append(
@@ -230,8 +232,8 @@ class Trace:
             "shuffles": min(self.settings.shuffles, _RATE_SHUFFLES),
             "random": generator(self.settings.seed),
         }
-        own = (found[members], corpus.sizes[members], period[members])
-        columns, _ = rates_across(*own, self.usages.periods.years, self.settings.min_documents, **shuffling)
+        own = (found[None, members], corpus.sizes[members], period[members])
+        columns, _ = next(rates_across(*own, self.usages.periods.years, self.settings.min_documents, **shuffling))
         return table.hstack(pl.DataFrame(columns).fill_nan(None))
 
     def _halves(self, encoded: Encoded, usable: np.ndarray) -> pl.DataFrame:
@@ -279,10 +281,9 @@ class Trace:
         )
 
     def _silhouettes(self) -> pl.DataFrame:
-        scores = clustering.silhouettes(self.encoded.vectors, range(2, 16), generator(self.settings.seed, 9))
-        return pl.DataFrame(
-            {"k": list(scores), "silhouette": list(scores.values())}, {"k": pl.Int64, "silhouette": pl.Float64}
-        )
+        ks, random = range(2, 16), generator(self.settings.seed, 9)
+        scores = kept(self.usages.corpus.store, clustering.silhouettes, self.encoded.vectors, ks, random)
+        return pl.DataFrame({"k": ks, "silhouette": scores}).drop_nans()
 
     def _listing(self) -> pl.DataFrame:
         """Every measured usage with its period and clusters."""

@@ -66,12 +66,12 @@ class UsageVectors:
     """The vectors of some contexts' targets, and with `words` of the content words around them."""
 
     def __init__(self, corpus: Corpus, recipe: Recipe, contexts: Sequence[Context], *, words: bool) -> None:
-        self._recipe, self._language = recipe, corpus.language if words else None
+        self.recipe, self._language = recipe, corpus.language if words else None
         name = key(recipe.model.identity, recipe.layers, recipe.arithmetic, self._language)
         self._folder = corpus.store.layer("usages", name)
-        keys = [key(context.text, context.spans[0]) for context in contexts]
-        self._wanted = pl.DataFrame({"key": keys}, schema={"key": pl.String}).with_row_index("usage")
-        self._contexts = dict(zip(keys, contexts, strict=True))
+        self.keys = [key(context.text, context.spans[0]) for context in contexts]
+        self._wanted = pl.DataFrame({"key": self.keys}, schema={"key": pl.String}).with_row_index("usage")
+        self._contexts = dict(zip(self.keys, contexts, strict=True))
 
     def _stored(self) -> pl.DataFrame:
         """`usage`, `key`, `file` and `row` for the contexts that have a vector."""
@@ -110,7 +110,7 @@ class UsageVectors:
         batches = [keys[first : first + _USAGES_A_FILE] for first in range(0, len(keys), _USAGES_A_FILE)]
         jobs = [
             _Job(
-                self._recipe, self._folder / key(batch), batch, [self._contexts[each] for each in batch], self._language
+                self.recipe, self._folder / key(batch), batch, [self._contexts[each] for each in batch], self._language
             )
             for batch in batches
         ]
