@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from texts import CHANGE, ENCODER, papers
@@ -93,6 +94,18 @@ def test_names_are_kept_and_equal_names_merge(make):
     named = result.name({number: "=wires" if number in late else "water" for number in range(1, 5)})
     assert sorted(named.clusters.select("name", "n_usages").rows()) == [("=wires", 180), ("water", 180)]
     assert "named “=wires” rise from 0% to 100%" in named.findings[0]
+
+
+def test_named_clusters_outlast_a_fit_that_comes_out_otherwise(make, monkeypatch):
+    def otherwise(vectors, k, random):
+        return np.arange(len(vectors)) % k
+
+    frame = papers()
+    corpus = make(frame["text"], year=frame["year"])
+    named = dy.term(corpus, "current", heads=False, **QUICK).name({1: "first"})
+    monkeypatch.setattr("diachrony.stats.clustering.k_means", otherwise)
+    again = dy.term(corpus, "current", heads=False, **QUICK)
+    assert again.cluster_shares.equals(named.cluster_shares) and "an earlier fit" in " ".join(again.notes)
 
 
 def test_a_term_that_never_occurs_gets_near_spellings(planted):

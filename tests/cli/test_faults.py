@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import subprocess
 import sys
 import time
 
@@ -11,6 +12,7 @@ import pytest
 from texts import ENCODER, papers
 
 import diachrony as dy
+from diachrony.cli import main
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="These use POSIX signals and limits")
 # Each long command, and what it writes once it is under way.
@@ -107,6 +109,55 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(source, undisturbed, tmp_p
     assert process.returncode == 1 and "could not be read or written" in errors and "Traceback" not in errors
     assert dy.open(tmp_path).identity == first.identity
     assert dy.ingest(source, out=tmp_path).identity == undisturbed.identity
+
+
+SMALL = {
+    "divergence": ["--unit", "pos3", "--shuffles", 19],
+    "term": ["current", "--model", ENCODER, "--shuffles", 19, "--affinity-cap", 0, "--no-heads"],
+    "adapt": ["--model", ENCODER, "--epochs", 2, "--to", 1755],
+    "topics": ["--topics", 2, "--iterations", 20, "--shuffles", 19],
+    "vectors": ["--epochs", 1, "--period", 20],
+}
+
+
+@pytest.mark.parametrize("verb", SMALL)
+def test_a_command_that_runs_out_of_room_at_each_file_ends_the_same(verb, tmp_path, capsys):
+    import resource
+
+    def run(folder, room):
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room or before[0], before[1]))
+        try:
+            return main(
+                list(map(str, [verb, folder / "corpus", *SMALL[verb], "--workers", 1, "--out", folder / "out"]))
+            )
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    roomy, tight = (dy.ingest(papers(0, 1), out=tmp_path / name / "corpus").path.parent for name in ("roomy", "tight"))
+    assert run(roomy, None) == 0
+    room = 100
+    while run(tight, room):
+        assert "could not be read or written: File too large" in capsys.readouterr().err
+        room *= 30
+    assert room > 100 and not list(tight.rglob("*.unfinished*"))
+    for path in [*roomy.glob("out/*.csv"), *roomy.glob("out/*.safetensors")]:
+        assert path.read_bytes() == (tight / "out" / path.name).read_bytes()
+
+
+def test_what_a_killed_writer_left_is_cleared_and_a_living_one_is_let_be(undisturbed, tmp_path):
+    program = (
+        "import pathlib, sys; from diachrony.corpus.files import whole\n"
+        "with whole(pathlib.Path(sys.argv[1])) as temporary: temporary.touch(); print(flush=True); input()"
+    )
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    killed, living = (subprocess.Popen([sys.executable, "-c", program, tmp_path / name], **streams) for name in "ab")
+    assert killed.stdout.readline() and living.stdout.readline()
+    killed.kill()
+    killed.communicate()
+    dy.export(undisturbed, out=tmp_path / "c.csv")
+    living.communicate(b"\n")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["b", "c.csv"]
 
 
 def test_two_commands_at_once(source, undisturbed, tmp_path, start):

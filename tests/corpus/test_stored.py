@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from texts import ENCODER
 
 import diachrony as dy
 
@@ -31,6 +32,12 @@ def test_the_model_and_its_names(corpus, monkeypatch):
         "diachrony.stats.gibbs.Sampler.sweep", lambda *_: pytest.fail("The stored model was not found.")
     )
     assert dy.topics(corpus, **TOPICS).topics["name"].to_list() == ["First", "Second"]
+
+
+def test_the_names_of_usage_clusters(corpus):
+    options = {"clusters": 2, "period": 30, "min_usages": 2, "shuffles": 19, "heads": False}
+    shares = dy.term(corpus, "current", model=ENCODER, **options).cluster_shares
+    assert shares.filter(name="First")["count"].to_list() == [0, 8, 4]
 
 
 def test_documents_can_be_added(corpus):

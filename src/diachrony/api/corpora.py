@@ -81,7 +81,8 @@ def ingest(
     """
     from diachrony.analyses.audit.language import language_warning
     from diachrony.corpus import executor, ingesting
-    from diachrony.corpus.files import key, read_frame
+    from diachrony.corpus.files import key
+    from diachrony.corpus.integrity import read_checked
     from diachrony.sources.reading import ReadOptions, read_sources, source_files
     from diachrony.version import __version__
 
@@ -110,7 +111,7 @@ def ingest(
     done = ingesting.ingest_documents(items, folder, settings, mode=mode, fingerprint=fingerprint, tally=tally)
     corpus = open(folder)
     corpus.store.remembered("reused", lambda: not done)
-    if (problems := read_frame(folder / "problems.parquet")).height:
+    if (problems := read_checked(folder / "problems.parquet")).height:
         n_skipped = int(problems["skipped"].sum())
         counts = f"Files or rows not used: {n_skipped:,}. Remarks: {problems.height - n_skipped:,}."
         say(f"{counts} See {folder / 'problems.csv'}")
@@ -138,13 +139,13 @@ def ingest_account(corpus: Corpus) -> Result:
     """What the last ingest took, cleaned and could not use."""
     from diachrony.analysis import Analysis, Tables
     from diachrony.api.results import Result
-    from diachrony.corpus.files import read_frame
+    from diachrony.corpus.integrity import read_checked
     from diachrony.report.sections.corpus import ingested
 
     store = corpus.store
     facts = {**store.manifest.ingest, "reused": store.remembered("reused", bool), "path": str(corpus.path)}
     facts.update(n_documents=len(corpus), n_tokens=corpus.n_tokens, span=corpus.span)
-    return Result(corpus, Analysis(Tables(problems=read_frame(corpus.path / "problems.parquet")), facts), ingested)
+    return Result(corpus, Analysis(Tables(problems=read_checked(corpus.path / "problems.parquet")), facts), ingested)
 
 
 @verb

@@ -8,10 +8,10 @@ from diachrony.errors import DiachronyError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    from diachrony.cli.commands import application
-
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
+        from diachrony.cli.commands import application
+
         application(arguments[0] if arguments else "")(arguments)
     except DiachronyError as error:
         return _fail(str(error))

@@ -13,7 +13,8 @@ import polars as pl
 
 from diachrony.corpus import filters, index, periods
 from diachrony.corpus.fields import with_derived_fields
-from diachrony.corpus.files import key, read_rows
+from diachrony.corpus.files import key
+from diachrony.corpus.integrity import read_rows
 from diachrony.corpus.periods import Periods, Unit
 from diachrony.corpus.store import SCHEMA, Store
 from diachrony.errors import DiachronyError, TooLittleData, did_you_mean

@@ -14,7 +14,7 @@ from scipy import sparse
 from diachrony.corpus import index
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.files import read_checked, read_frame, reading
+from diachrony.corpus.integrity import read_checked, read_frame, write_array
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_summary
 from diachrony.corpus.store import Store
@@ -114,20 +114,15 @@ def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_a
         features = np.searchsorted(codes, features).astype(np.int32) if unit == "pos3" else features
         pl.DataFrame({"first": firsts, "width": widths}).write_parquet(folder / "rows.parquet")
         for name, array in {"codes": codes, "features": features, "counts": counts}.items():
-            np.save(folder / f"{name}.npy", array)
+            write_array(folder / f"{name}.npy", array)
 
     def read(folder: Path) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
         rows = read_frame(folder / "rows.parquet")
-        with reading(folder):
-            codes, features, counts = (
-                np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("codes", "features", "counts")
-            )
-            ends = np.append(0, rows["width"].cum_sum()).astype(np.int32 if len(counts) < 2**31 else np.int64)
-            return (
-                sparse.csr_array((counts, features, ends), (rows.height, len(codes))),
-                rows["first"].to_numpy(),
-                codes,
-            )
+        codes, features, counts = (
+            np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("codes", "features", "counts")
+        )
+        ends = np.append(0, rows["width"].cum_sum()).astype(np.int32 if len(counts) < 2**31 else np.int64)
+        return sparse.csr_array((counts, features, ends), (rows.height, len(codes))), rows["first"].to_numpy(), codes
 
     return store.derived(f"counts-{unit}", column.key, write, read)
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.fields import as_cells
-from diachrony.corpus.files import read_checked, whole
+from diachrony.corpus.files import whole
+from diachrony.corpus.integrity import read_checked
 from diachrony.corpus.passages import date_text, document_tokens
 from diachrony.corpus.shards import IMPORTED
 from diachrony.errors import DiachronyError

@@ -4,15 +4,17 @@ from pathlib import Path
 
 import polars as pl
 
-from diachrony.corpus.files import locked, read_frame, whole
+from diachrony.corpus.files import locked, whole
+from diachrony.corpus.integrity import Damaged, read_checked, write_checked
 from diachrony.corpus.store import Store
 from diachrony.errors import DiachronyError
+from diachrony.progress import say
 
 
 def save_field(store: Store, name: str, values: pl.DataFrame, names: Path) -> None:
     """Make `values` (`digest`, `key`, `label`) a field of the documents. The file `names` may call a key otherwise."""
-    with whole(store.path / "fields" / f"{name}.parquet") as temporary:
-        values.with_columns(names=pl.lit(names.relative_to(store.path).as_posix())).write_parquet(temporary)
+    values = values.with_columns(names=pl.lit(names.relative_to(store.path).as_posix()))
+    write_checked(values, store.path / "fields" / f"{name}.parquet")
 
 
 def with_derived_fields(store: Store) -> pl.DataFrame:
@@ -25,7 +27,11 @@ def with_derived_fields(store: Store) -> pl.DataFrame:
 def _joined(store: Store) -> pl.DataFrame:
     documents = store.documents
     for path in sorted(store.path.glob("fields/[!.]*.parquet")):
-        saved = read_frame(path).unique("digest", keep="first")
+        try:
+            saved = read_checked(path).unique("digest", keep="first")
+        except Damaged:
+            say(f"{path} is damaged, so there is no field {path.stem} until `topics` is run again.")
+            continue
         names = read_names(store.path / saved["names"][0]).get(path.stem, {})
         value = pl.col("key").replace_strict(names, default=pl.col("label")) if names else pl.col("label")
         values = saved.select(

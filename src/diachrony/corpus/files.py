@@ -3,27 +3,21 @@
 import hashlib
 import json
 import os
+import platform
+import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import filelock
-import numpy as np
-import polars as pl
 
-from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
 UNFINISHED = ".unfinished"
-
-
-class Damaged(DiachronyError):
-    """A stored file is missing or cannot be read. The first argument is its path."""
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} is missing or damaged. Restore it from a copy, or run the ingest again to rebuild it."
+_HOST = hashlib.sha256(platform.node().encode()).hexdigest()[:6]
 
 
 def key(*parts: object) -> str:
@@ -55,20 +49,47 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name the file that cannot be written. Libraries in Rust give the system's error in their message alone."""
+    try:
+        yield
+    except Exception as error:
+        if found := re.search(r"\(os error (\d+)\)", str(error)):
+            number = int(found[1])
+        elif isinstance(error, OSError) and error.errno and not error.filename:
+            number = error.errno
+        else:
+            raise
+        raise OSError(number, os.strerror(number), str(path)) from error
+
+
+@contextmanager
 def whole(path: Path) -> Iterator[Path]:
     """A temporary name to write a file or folder to. It becomes `path` once it is complete and on the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex[:12]}{UNFINISHED}{path.suffix}")
+    _clear_abandoned(path.parent)
+    temporary = path.with_name(f".{_HOST}-{os.getpid()}-{uuid.uuid4().hex[:8]}{UNFINISHED}{path.suffix}")
     try:
-        yield temporary
-        for written in filter(Path.is_file, [temporary, *temporary.glob("*")]):
-            with written.open("r+b") as file:
-                os.fsync(file.fileno())
-        # A folder's name says what is in it, so one that another worker finished first is the same.
-        if not (temporary.is_dir() and path.is_dir()):
-            temporary.replace(path)
+        with writing(path):
+            yield temporary
+            for written in filter(Path.is_file, [temporary, *temporary.glob("*")]):
+                with written.open("r+b") as file:
+                    os.fsync(file.fileno())
+            # A folder's name says what is in it, so one that another worker finished first is the same.
+            if not (temporary.is_dir() and path.is_dir()):
+                temporary.replace(path)
     finally:
         remove(temporary)
+
+
+@cache
+def _clear_abandoned(folder: Path) -> None:
+    """Remove what killed processes of this machine were writing, where no lock tells that no writer is left."""
+    for leftover in folder.glob(f".{_HOST}-[0-9]*-*{UNFINISHED}*"):
+        import psutil
+
+        if not psutil.pid_exists(int(leftover.name.split("-")[1])):
+            remove(leftover)
 
 
 def write_json(path: Path, value: object) -> None:
@@ -92,51 +113,3 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Name the stored file when it cannot be read."""
-    try:
-        yield
-    except (OSError, ValueError, EOFError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise Damaged(path) from error
-
-
-def read_frame(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
-    with reading(path):
-        return pl.read_parquet(path, columns=columns, glob=False)
-
-
-def read_checked(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
-    """A shard's file. Polars would not look at its checksums, so a changed byte could pass for another word."""
-    import pyarrow.parquet as pq
-
-    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return pl.DataFrame(file.read(columns, use_threads=False)).rechunk()
-
-
-def kept_frame(path: Path, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
-    """The table stored at `path`. It is made and stored if it is missing or damaged."""
-    if path.is_file():
-        try:
-            return read_frame(path)
-        except Damaged:
-            say(f"{path} is damaged. Making it again.")
-    table = make()
-    with whole(path) as temporary:
-        table.write_parquet(temporary)
-    return table
-
-
-def read_rows(path: Path, columns: list[str], rows: np.ndarray) -> pl.DataFrame:
-    """Some rows of a Parquet file, in the order asked, unpacking only the row groups that hold them."""
-    import pyarrow.parquet as pq
-
-    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
-        sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
-        firsts = np.cumsum(sizes) - sizes
-        groups, inverse = np.unique(np.searchsorted(firsts, rows, "right") - 1, return_inverse=True)
-        shift = np.cumsum(sizes[groups]) - sizes[groups] - firsts[groups]
-        table = file.read_row_groups(groups.tolist(), columns, use_threads=False)
-        return pl.DataFrame(table)[rows + shift[inverse]]

@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus import tagging
-from diachrony.corpus.files import Damaged, key, read_checked, read_frame, reading, remove
+from diachrony.corpus.files import key, remove
+from diachrony.corpus.integrity import Damaged, read_checked, read_frame, reading, write_array
 from diachrony.corpus.store import Store
 from diachrony.progress import say, track
 
@@ -96,8 +97,7 @@ def _column(store: Store, field: str, folders: dict[str, Path]) -> Column:
         pl.DataFrame({"name": list(numbers)}).write_parquet(target / "names.parquet")
 
     def read(target: Path) -> Column:
-        with reading(target / "ids.u32"):
-            ids = np.asarray(np.memmap(target / "ids.u32", "<u4", "r", shape=int(store.shard_starts[-1])))
+        ids = np.asarray(np.memmap(target / "ids.u32", "<u4", "r", shape=int(store.shard_starts[-1])))
         return Column(ids, read_frame(target / "names.parquet")["name"].rechunk(), shaped_by, lower)
 
     return store.derived(field, shaped_by, write, read)
@@ -111,11 +111,10 @@ def sentence_starts(store: Store) -> np.ndarray:
         for shard, first in zip(store.manifest.shards, store.shard_starts, strict=False):
             opens = read_checked(store.shard(shard.name) / "tokens.parquet", ["opens_sentence"])["opens_sentence"]
             parts.append(opens.arg_true().to_numpy().astype(np.int64) + first)
-        np.save(target / "starts.npy", np.concatenate([*parts, store.shard_starts[-1:]]))
+        write_array(target / "starts.npy", np.concatenate([*parts, store.shard_starts[-1:]]))
 
     def read(target: Path) -> np.ndarray:
-        with reading(target / "starts.npy"):
-            return np.asarray(np.load(target / "starts.npy", mmap_mode="r"))
+        return np.asarray(np.load(target / "starts.npy", mmap_mode="r"))
 
     return store.derived("sentences", "", write, read)
 

@@ -13,7 +13,8 @@ import polars as pl
 
 from diachrony.corpus import executor
 from diachrony.corpus.fields import write_csv
-from diachrony.corpus.files import is_free, key, locked, read_frame, remove, whole
+from diachrony.corpus.files import is_free, key, locked, remove
+from diachrony.corpus.integrity import Damaged, read_checked, write_checked
 from diachrony.corpus.shards import ShardJob, build_shard, is_sound, read_summary
 from diachrony.corpus.store import MANIFEST, SCHEMA, Manifest, Shard, read_manifest
 from diachrony.errors import DiachronyError
@@ -150,10 +151,9 @@ def ingest_documents(
         if before is None:
             before = settings
             before.write(folder)
-        sound = all(is_sound(folder / "shards" / shard.name) for shard in before.shards)
-        if fingerprint and sound and before.ingest.get("fingerprint") == fingerprint:
+        if fingerprint and before.ingest.get("fingerprint") == fingerprint and _is_intact(folder, before):
             return False
-        stored = read_frame(folder / before.documents) if before.documents else pl.DataFrame(schema=SCHEMA)
+        stored = _stored_documents(folder, before, mode)
         manifest = replace(settings, documents=before.documents)
         intake = _Intake(folder, manifest, stored, mode)
         try:
@@ -166,6 +166,26 @@ def ingest_documents(
             raise
         _commit(intake, before, documents, {"fingerprint": fingerprint, **changes, **tally})
     return True
+
+
+def _is_intact(folder: Path, manifest: Manifest) -> bool:
+    try:
+        for name in (manifest.documents, "problems.parquet"):
+            read_checked(folder / str(name))
+    except Damaged:
+        return False
+    return all(is_sound(folder / "shards" / shard.name) for shard in manifest.shards)
+
+
+def _stored_documents(folder: Path, manifest: Manifest, mode: Mode) -> pl.DataFrame:
+    """A damaged table may have held documents of other sources, so only --replace may go on without it."""
+    try:
+        if manifest.documents:
+            return read_checked(folder / manifest.documents)
+    except Damaged:
+        if mode != "replace":
+            raise
+    return pl.DataFrame(schema=SCHEMA)
 
 
 def _build(intake: _Intake, items: Iterable[Document | Problem]) -> None:
@@ -236,11 +256,9 @@ def _commit(intake: _Intake, before: Manifest, documents: pl.DataFrame, account:
         shards.append(Shard(name, sum(summary["n_tokens"]), summary["tagged"]))
         cleaning.update(summary["cleaning"])
     table = f"documents-{hashlib.sha256(documents.write_csv().encode()).hexdigest()[:20]}.parquet"
-    with whole(folder / table) as temporary:
-        documents.write_parquet(temporary)
+    write_checked(documents, folder / table)
     problems = pl.DataFrame([asdict(problem) for problem in intake.problems], schema=_PROBLEMS)
-    with whole(folder / "problems.parquet") as temporary:
-        problems.write_parquet(temporary)
+    write_checked(problems, folder / "problems.parquet")
     write_csv(problems, folder / "problems.csv")
     replace(intake.manifest, documents=table, shards=shards, ingest={**account, "cleaning": dict(cleaning)}).write(
         folder

@@ -10,7 +10,7 @@ import polars as pl
 from diachrony.corpus import index, tagging
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.files import read_checked, read_rows
+from diachrony.corpus.integrity import read_checked, read_rows
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_coded, read_imported
 

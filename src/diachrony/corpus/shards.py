@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.files import Damaged, key_of_files, read_checked, reading, remove, whole
+from diachrony.corpus.files import key_of_files, remove, whole
+from diachrony.corpus.integrity import CHECKED, Damaged, read_checked, reading
 from diachrony.corpus.tokenising import tokenise
 from diachrony.sources.cleaning import clean
 from diachrony.sources.records import Document, ImportedTokens
@@ -57,8 +58,7 @@ def _write(frame: pl.DataFrame, path: Path, group_starts: list[int]) -> None:
 
     table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
     rising = {name: "DELTA_BINARY_PACKED" for name in ("start", "end") if name in frame.columns}
-    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
-    with pq.ParquetWriter(path, table.schema, column_encoding=rising, **options) as writer:
+    with pq.ParquetWriter(path, table.schema, column_encoding=rising, **CHECKED) as writer:
         for start, stop in zip(group_starts, [*group_starts[1:], frame.height], strict=False):
             writer.write_table(table.slice(start, stop - start))
 
@@ -79,9 +79,10 @@ def read_summary(folder: Path) -> dict[str, Any]:
 def is_sound(folder: Path) -> bool:
     """Whether the shard is there, with every file as it was written."""
     try:
-        checksums = read_summary(folder)["files"]
-        return all(key_of_files([folder / name]) == checksum for name, checksum in checksums.items())
-    except (Damaged, FileNotFoundError):
+        with reading(folder):
+            checksums = read_summary(folder)["files"]
+            return all(key_of_files([folder / name]) == checksum for name, checksum in checksums.items())
+    except Damaged:
         return False
 
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.files import Damaged, key, locked, read_frame, remove, whole, write_json
+from diachrony.corpus.files import key, locked, remove, write_json
+from diachrony.corpus.integrity import is_sealed, read_checked, sealed
 from diachrony.errors import DiachronyError
-from diachrony.progress import say
 
 T = TypeVar("T")
 
@@ -96,7 +96,7 @@ class Store:
         if manifest.documents is None:
             raise DiachronyError(f"The ingest into {path} has not finished. Run it again: it resumes.")
         self.manifest = manifest
-        self.documents = read_frame(self.path / manifest.documents)
+        self.documents = read_checked(self.path / manifest.documents)
         self.shard_starts = np.cumsum([0, *(shard.n_tokens for shard in manifest.shards)])
         self._memory: dict[Any, Any] = {}
         self._guards: dict[Any, RLock] = {}
@@ -128,16 +128,11 @@ class Store:
         folder = self.layer("index", kind, key(self.tokens_key, shaped_by))
 
         def load() -> T:
-            try:
-                if folder.is_dir():
-                    return read(folder)
-            except Damaged as damaged:
-                say(f"{damaged.args[0]} is damaged. Rebuilding it.")
-                remove(folder)
+            if is_sealed(folder, "Rebuilding it."):
+                return read(folder)
             with locked(folder.parent):
                 if not folder.is_dir():
-                    with whole(folder) as temporary:
-                        temporary.mkdir()
+                    with sealed(folder) as temporary:
                         write(temporary)
                 for older in folder.parent.glob("[0-9a-f]*"):
                     if older != folder:

@@ -11,7 +11,7 @@ from diachrony.analyses.audit.duplicates import find_duplicates
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables
 from diachrony.corpus.corpus import NO_VALUE, Corpus
 from diachrony.corpus.counts import all_counts
-from diachrony.corpus.files import read_frame
+from diachrony.corpus.integrity import read_checked
 from diachrony.corpus.languages import language_name
 from diachrony.corpus.periods import Periods, labels
 from diachrony.wording import listed, plural
@@ -68,7 +68,7 @@ def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
     findings += _breaks(breaks)
     tables.add(
         audit=pl.DataFrame(findings, schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String), orient="row"),
-        skipped=read_frame(corpus.path / "problems.parquet").filter("skipped").drop("skipped"),
+        skipped=read_checked(corpus.path / "problems.parquet").filter("skipped").drop("skipped"),
     )
     facts = {"n_documents": len(corpus), "n_tokens": corpus.n_tokens, "language": language_name(corpus.language)}
     facts.update(n_words=n_words, fields=corpus.fields, field=field)

@@ -19,7 +19,8 @@ from diachrony.analyses.terms.masking import chunk_documents
 from diachrony.analysis import Analysis, Tables, at_least, generator
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import is_free, key, locked, remove, whole, write_json
+from diachrony.corpus.files import is_free, key, locked, remove, write_json, writing
+from diachrony.corpus.integrity import is_sealed, sealed
 from diachrony.corpus.languages import default_encoder
 from diachrony.corpus.query import never_occurs, search
 from diachrony.errors import DiachronyError, TooLittleData
@@ -94,7 +95,7 @@ class _Run:
         self.record: dict[str, Any] = {"key": key(base.identity, corpus.identity, asdict(settings)), "base": base.name}
         self.record.update(finished=False, step=0, summed_loss=0.0, losses=[])
         if (folder / RECORD).is_file():
-            if json.loads((folder / RECORD).read_bytes())["key"] != self.record["key"]:
+            if _read_record(folder)["key"] != self.record["key"]:
                 raise DiachronyError(
                     f"{folder} holds a model adapted with other settings or texts. Choose another --out."
                 )
@@ -104,13 +105,14 @@ class _Run:
     def finish(self) -> list[dict[str, Any]]:
         with locked(self.folder):
             if (self.folder / RECORD).is_file():
-                self.record = json.loads((self.folder / RECORD).read_bytes())
+                self.record = _read_record(self.folder)
             if not self.record["finished"]:
                 self._prepare()
                 write_json(self.folder / RECORD, self.record)
                 self._train()
-                self.network.save_pretrained(self.folder)
-                self.tokenizer.save_pretrained(self.folder)
+                with writing(self.folder):
+                    self.network.save_pretrained(self.folder)
+                    self.tokenizer.save_pretrained(self.folder)
                 write_json(self.folder / RECORD, {**self.record, "finished": True})
             for checkpoint in self.folder.glob("checkpoint-*"):
                 remove(checkpoint)
@@ -140,7 +142,8 @@ class _Run:
         self.optimiser = torch.optim.AdamW(groups, lr=settings.rate, fused=self.device != "mps")
         self.half = _half_precision(self.device)
         self.scaler = torch.amp.GradScaler(self.device, enabled=self.half == torch.float16)
-        if newest := max(self.folder.glob("checkpoint-*"), default=None):
+        newest = max(self.folder.glob("checkpoint-*"), default=None)
+        if newest and is_sealed(newest, "Training from the start."):
             self._restore(newest)
 
     def _loss(self, ids: np.ndarray, attention: np.ndarray, labels: np.ndarray) -> torch.Tensor:
@@ -235,8 +238,7 @@ class _Run:
     def _checkpoint(self) -> None:
         older = list(self.folder.glob("checkpoint-*"))
         states = self.optimiser.state_dict()["state"]
-        with whole(self.folder / f"checkpoint-{self.record['step']:09}") as folder:
-            folder.mkdir()
+        with sealed(self.folder / f"checkpoint-{self.record['step']:09}") as folder:
             save_model(self.network, str(folder / "weights.safetensors"))
             save_file(
                 {f"{number}.{name}": value for number, state in states.items() for name, value in state.items()},
@@ -252,8 +254,17 @@ class _Run:
         for name, value in load_file(folder / "optimiser.safetensors").items():
             states.setdefault(int(name.split(".")[0]), {})[name.split(".")[1]] = value
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": states})
-        self.record = json.loads((folder / RECORD).read_bytes())
+        self.record = _read_record(folder)
         say(f"{self.base.name}: resuming after step {self.record['step']:,}.")
+
+
+def _read_record(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / RECORD).read_bytes()))
+    except ValueError:
+        raise DiachronyError(
+            f"{folder / RECORD} is damaged. Restore it from a copy, or choose another --out."
+        ) from None
 
 
 def _half_precision(device: str) -> Any:

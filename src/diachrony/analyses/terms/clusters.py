@@ -10,7 +10,8 @@ from diachrony.analyses.terms.fits import kept
 from diachrony.analyses.terms.usages import Usages
 from diachrony.analysis import generator
 from diachrony.corpus.fields import offer_names, read_names
-from diachrony.corpus.files import kept_frame, key, read_frame
+from diachrony.corpus.files import key
+from diachrony.corpus.integrity import kept_frame, read_checked
 from diachrony.corpus.languages import stop_words
 from diachrony.corpus.passages import around, passages
 from diachrony.stats import clustering
@@ -89,7 +90,7 @@ def k_means_clusters(
     chosen = next((fit for fit in [own, *files] if read_names(files[fit])), own)
     if chosen == own:
         return labels, files[own], []
-    earlier = keys.join(read_frame(chosen), on="key", how="left", maintain_order="left")["cluster"].to_numpy() - 1
+    earlier = keys.join(read_checked(chosen), on="key", how="left", maintain_order="left")["cluster"].to_numpy() - 1
     note = f"These clusters are an earlier fit to the same usages, because it has names. They are in {files[chosen]}"
     return earlier, files[chosen], [note]
 

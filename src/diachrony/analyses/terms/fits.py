@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.files import kept_frame, key
+from diachrony.corpus.files import key
+from diachrony.corpus.integrity import kept_frame
 from diachrony.corpus.store import Store
 from diachrony.version import __version__
 

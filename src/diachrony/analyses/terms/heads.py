@@ -8,7 +8,8 @@ import polars as pl
 
 from diachrony.corpus import executor, index, pipelines
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import kept_frame, key, read_checked, read_rows
+from diachrony.corpus.files import key
+from diachrony.corpus.integrity import kept_frame, read_checked, read_rows
 from diachrony.corpus.query import Hits
 from diachrony.corpus.shards import read_imported
 from diachrony.corpus.tagger import spacy_documents

@@ -11,7 +11,8 @@ import polars as pl
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.counts import numbering, running_text, vocabulary
-from diachrony.corpus.files import Damaged, key, locked, read_frame, reading, remove, whole, write_json
+from diachrony.corpus.files import key, locked, remove, whole, write_json
+from diachrony.corpus.integrity import Damaged, read_checked, reading, write_checked
 from diachrony.corpus.languages import stop_words
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.progress import say, track
@@ -53,35 +54,27 @@ class Model:
 
 
 def load_model(folder: Path) -> Model:
-    if not (folder / "model.json").is_file():
+    if not any((folder / name).is_file() for name in MODEL_FILES):
         raise DiachronyError(f"{folder} holds no topic model. Give the folder that `topics --out` wrote.")
     with reading(folder / "model.json"):
         record = json.loads((folder / "model.json").read_bytes())
-    if (record.get("format"), record.get("version")) != (FORMAT, VERSION):
-        raise DiachronyError(
-            f"{folder} is not a topic model of format version {VERSION}. If it is newer, upgrade Diachrony."
-        )
-    table = read_frame(folder / "words.parquet")
-    trace = [(iteration, value) for iteration, value in record["trace"]]
-    return Model(
-        folder,
-        record["unit"],
-        table["word"],
-        table["counts"].to_numpy(),
-        np.array(record["alpha"]),
-        record["iterations"],
-        trace,
-    )
+        if (record["format"], record["version"]) != (FORMAT, VERSION):
+            raise DiachronyError(
+                f"{folder} is not a topic model of format version {VERSION}. If it is newer, upgrade Diachrony."
+            )
+        table, alpha = read_checked(folder / "words.parquet"), np.array(record["alpha"])
+        words, counts = table["word"], table["counts"].to_numpy()
+        trace = [(iteration, value) for iteration, value in record["trace"]]
+        return Model(folder, record["unit"], words, counts, alpha, record["iterations"], trace)
 
 
 def _save(folder: Path, sampler: gibbs.Sampler, unit: str, words: pl.Series, trace: list[tuple[int, float]]) -> None:
     record = {"format": FORMAT, "version": VERSION, "unit": unit, "iterations": sampler.iteration, "beta": gibbs.BETA}
     with whole(folder) as temporary:
         write_json(temporary / "model.json", {**record, "alpha": sampler.alpha.tolist(), "trace": trace})
-        pl.DataFrame({"word": words, "counts": sampler.by_word.astype(np.uint32)}).write_parquet(
-            temporary / "words.parquet"
-        )
-        pl.DataFrame({"topic": sampler.topics}).write_parquet(temporary / "assignments.parquet")
+        counts = pl.DataFrame({"word": words, "counts": sampler.by_word.astype(np.uint32)})
+        write_checked(counts, temporary / "words.parquet")
+        write_checked(pl.DataFrame({"topic": sampler.topics}), temporary / "assignments.parquet")
 
 
 def model_words(corpus: Corpus, unit: str, min_count: int, extra_stop_words: tuple[str, ...]) -> pl.Series:
@@ -160,7 +153,7 @@ def _resume(folder: Path, sampler: gibbs.Sampler, iterations: int) -> list[tuple
         if int(path.name[-7:]) <= iterations:
             try:
                 model = load_model(path)
-                sampler.assign(read_frame(path / "assignments.parquet")["topic"].to_numpy(writable=True))
+                sampler.assign(read_checked(path / "assignments.parquet")["topic"].to_numpy(writable=True))
             except Damaged as damaged:
                 say(f"{damaged.args[0]} is damaged. Training again.")
                 remove(path)

@@ -12,7 +12,8 @@ from diachrony.analysis import generator
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.counts import numbering, running_text, vocabulary
-from diachrony.corpus.files import Damaged, key, locked, read_frame, reading, remove, whole
+from diachrony.corpus.files import key, locked, remove
+from diachrony.corpus.integrity import is_sealed, read_frame, reading, sealed, write_array
 from diachrony.corpus.languages import stop_words
 from diachrony.errors import TooLittleData
 from diachrony.progress import track
@@ -55,7 +56,7 @@ class Space:
 
 @lru_cache(maxsize=64)
 def _read_space(path: Path, written: int) -> Space:
-    table = read_frame(path)
+    table = read_frame(path / "vectors.parquet")
     rows = table["vector"].is_not_null().arg_true().to_numpy()
     return Space(rows, table["vector"].drop_nulls().to_numpy(), table["count"].to_numpy())
 
@@ -69,10 +70,10 @@ class Chain:
     n_periods: int
 
     def path(self, number: int) -> Path:
-        return self.folder / f"period-{number:05}.parquet"
+        return self.folder / f"period-{number:05}"
 
     def counts(self, number: int) -> np.ndarray:
-        return read_frame(self.path(number), ["count"])["count"].to_numpy()
+        return read_frame(self.path(number) / "vectors.parquet", ["count"])["count"].to_numpy()
 
     def __getitem__(self, number: int) -> Space:
         with reading(self.path(number)):
@@ -83,10 +84,7 @@ class Chain:
         return (self[number] for number in range(self.n_periods))
 
     def is_whole(self, number: int) -> bool:
-        try:
-            return len(self.counts(number)) > 0
-        except Damaged:
-            return False
+        return is_sealed(self.path(number), "Training its period again.")
 
 
 @dataclass(frozen=True)
@@ -119,13 +117,9 @@ def _restore(model: Model, chain: Chain) -> int:
     """Load the newest weights whose periods are all on disk. Returns the first period that is still to train."""
     for folder in sorted(chain.folder.glob("weights-*"), reverse=True):
         first = int(folder.name[-5:])
-        try:
-            with reading(folder):
-                stored = [np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("inputs", "outputs")]
-        except Damaged:
-            stored = []
-        if stored and all(map(chain.is_whole, range(first))):
-            model.inputs[:], model.outputs[:] = stored
+        if is_sealed(folder, "Training from an earlier period.") and all(map(chain.is_whole, range(first))):
+            model.inputs[:] = np.load(folder / "inputs.npy", mmap_mode="r")
+            model.outputs[:] = np.load(folder / "outputs.npy", mmap_mode="r")
             return first
         remove(folder)
     return 0
@@ -160,18 +154,18 @@ def _train(job: _Job) -> None:
 def _save_period(path: Path, words: pl.Series, counts: np.ndarray, model: Model) -> None:
     table = pl.DataFrame({"word": words, "count": counts, "vector": np.ascontiguousarray(model.vectors)})
     table = table.with_columns(pl.when(pl.col("count") >= model.settings.min_count).then("vector"))
-    with whole(path) as temporary:
-        table.write_parquet(temporary, compression="lz4")
+    remove(path)
+    with sealed(path) as folder:
+        table.write_parquet(folder / "vectors.parquet", compression="lz4")
 
 
 def _save_weights(chain: Chain, following: int, model: Model) -> None:
     """Keep the weights from which the period `following` starts, if there is one, and no others."""
     target = chain.folder / f"weights-{following:05}"
     if following < chain.n_periods:
-        with whole(target) as temporary:
-            temporary.mkdir()
-            np.save(temporary / "inputs.npy", model.inputs)
-            np.save(temporary / "outputs.npy", model.outputs)
+        with sealed(target) as temporary:
+            write_array(temporary / "inputs.npy", model.inputs)
+            write_array(temporary / "outputs.npy", model.outputs)
     for folder in chain.folder.glob("weights-*"):
         if folder != target:
             remove(folder)

@@ -11,9 +11,10 @@ import polars as pl
 from diachrony.analyses.terms.encoding.encoder import Context, Recipe, encoder_for
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import Damaged, key, locked, read_frame, remove, whole
+from diachrony.corpus.files import key, locked
+from diachrony.corpus.integrity import is_sealed, read_frame, sealed
 from diachrony.corpus.languages import stop_words
-from diachrony.progress import say, track
+from diachrony.progress import track
 
 NEAREST_WORDS = 16
 _USAGES_A_FILE = 256
@@ -54,8 +55,7 @@ def _encode_file(job: _Job) -> None:
     scale = np.abs(around).max(axis=1, initial=0) / 127
     words = pl.DataFrame(others, schema={"row": pl.UInt32, "word": pl.String}, orient="row")
     words = words.with_columns(scale=scale, vector=np.nan_to_num(around / scale[:, None]).round().astype(np.int8))
-    with whole(job.path) as folder:
-        folder.mkdir()
+    with sealed(job.path) as folder:
         pl.DataFrame({"key": job.keys, "vector": np.array([array[0] for array in arrays])}).write_parquet(
             folder / "usages.parquet"
         )
@@ -77,13 +77,9 @@ class UsageVectors:
         """`usage`, `key`, `file` and `row` for the contexts that have a vector."""
         tables = [pl.DataFrame(schema={"row": pl.UInt32, "key": pl.String, "file": pl.String})]
         for path in sorted(self._folder.glob("[0-9a-f]*")):
-            try:
+            if is_sealed(path, "Its usages will be encoded again."):
                 keys = read_frame(path / "usages.parquet", ["key"])
-                read_frame(path / "words.parquet", ["row"])
                 tables.append(keys.with_row_index("row").with_columns(file=pl.lit(path.name)))
-            except Damaged as damaged:
-                say(f"{damaged.args[0]} is damaged. Its usages will be encoded again.")
-                remove(path)
         return self._wanted.join(pl.concat(tables).unique("key", keep="first"), on="key", maintain_order="left")
 
     def missing(self) -> list[str]:

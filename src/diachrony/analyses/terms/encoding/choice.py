@@ -1,15 +1,17 @@
 """Choose the fastest arithmetic that keeps this model's vectors for this corpus as they are in single precision."""
 
-import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import polars as pl
 
 from diachrony.analyses.terms.encoding.encoder import Context, Recipe, encoder_for
 from diachrony.analyses.terms.encoding.models import best_device, choose_layers, find_model
 from diachrony.analyses.terms.usages import background, contexts_of
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import key, write_json
+from diachrony.corpus.files import key
+from diachrony.corpus.integrity import kept_frame
 from diachrony.corpus.languages import default_encoder
 from diachrony.errors import DiachronyError
 from diachrony.stats.shift import unit_length
@@ -37,19 +39,19 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
         return exact
     from diachrony.analyses.terms.encoding.arithmetic import candidates
 
-    whole = Corpus(corpus.store, corpus.store.documents)
     for arithmetic in candidates(found, exact.device):
         fast = replace(exact, arithmetic=arithmetic)
-        verdict = corpus.store.layer(
-            "usages", f"probe-{key(found.identity, fast.layers, arithmetic, fast.device)}.json"
+        path = corpus.store.layer(
+            "usages", f"probe-{key(found.identity, fast.layers, arithmetic, fast.device)}.parquet"
         )
-        if not verdict.is_file():
-            contexts = contexts_of(whole, background(whole, _PROBES, seed=0))
-            reference = targets(exact, contexts)
-            known = ~np.isnan(reference).any(axis=1)
-            write_json(
-                verdict, {"mean_cosine": np.nan_to_num(mean_cosine(reference[known], targets(fast, contexts)[known]))}
-            )
-        if json.loads(verdict.read_bytes())["mean_cosine"] >= FAITHFUL:
+        if kept_frame(path, partial(_probe, corpus, exact, fast))["mean_cosine"].item() >= FAITHFUL:
             return fast
     return exact
+
+
+def _probe(corpus: Corpus, exact: Recipe, fast: Recipe) -> pl.DataFrame:
+    whole = Corpus(corpus.store, corpus.store.documents)
+    contexts = contexts_of(whole, background(whole, _PROBES, seed=0))
+    reference = targets(exact, contexts)
+    known = ~np.isnan(reference).any(axis=1)
+    return pl.DataFrame({"mean_cosine": [np.nan_to_num(mean_cosine(reference[known], targets(fast, contexts)[known]))]})
