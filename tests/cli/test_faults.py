@@ -88,10 +88,15 @@ def test_a_killed_ingest_resumes(source, undisturbed, tmp_path, start):
     assert finished and all(path.stat().st_mtime_ns == stamp for path, stamp in finished.items())
 
 
-def test_ctrl_c_stops_all_workers(source, tmp_path, start):
+@pytest.mark.parametrize("moment", ["as they start", "as they work"])
+def test_ctrl_c_stops_all_workers(moment, source, tmp_path, start):
     corpus = dy.ingest(source, out=tmp_path).path
-    process = start("vectors", corpus, "--epochs", 1000, start_new_session=True)
-    workers = under_way(process, corpus, "layers/vectors/*")
+    process = start("vectors", corpus, "--epochs", 1000, "--workers", 2, start_new_session=True)
+    while len(workers := psutil.Process(process.pid).children()) < 3:
+        time.sleep(0.005)
+    if moment == "as they work":
+        workers = under_way(process, corpus, "layers/vectors/*")
+        time.sleep(1)
     os.killpg(process.pid, signal.SIGINT)
     errors = process.communicate(timeout=10)[1]
     assert process.returncode == 130 and "Traceback" not in errors and all_end(workers)

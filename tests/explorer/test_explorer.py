@@ -1,6 +1,7 @@
 """The explorer in Chromium, as a user walks through it."""
 
 import re
+import signal
 import urllib.error
 import urllib.request
 
@@ -27,8 +28,8 @@ def corpus(tmp_path_factory):
 def address(corpus, start):
     process = start("explore", corpus.path, "--port", 0, "--no-browser", "--model", ENCODER)
     yield re.search(r"http\S+", process.stdout.readline())[0]
-    process.terminate()
-    assert "Traceback" not in process.communicate()[1]
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate(timeout=20)[1]
 
 
 def visit(page, address, view, **fields):

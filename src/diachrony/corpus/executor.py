@@ -7,11 +7,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from diachrony.errors import DiachronyError
 
@@ -23,6 +24,7 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _ENVIRONMENT = {**_ONE_THREAD, "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _workers: ContextVar[int | None] = ContextVar("workers", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
+_pools: WeakSet[Any] = WeakSet()
 
 
 @contextmanager
@@ -34,6 +36,10 @@ def using(workers: int | None = None, scheduler: Any = None) -> Iterator[None]:
     tokens = _workers.set(workers or _workers.get()), _client.set(client or _client.get())
     try:
         yield
+    except KeyboardInterrupt:
+        while _pools:
+            _pools.pop().shutdown(kill_workers=True)
+        raise
     finally:
         _workers.reset(tokens[0])
         _client.reset(tokens[1])
@@ -75,6 +81,32 @@ def _follow_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _local_pool() -> Executor:
+    from loky import get_reusable_executor
+
+    pool = get_reusable_executor(n_workers(), initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT)
+    _pools.add(pool)
+    if os.name == "posix":
+        from multiprocessing import resource_tracker
+
+        # The first job starts the workers. They inherit the mask, so Ctrl-C cannot reach one that is still starting.
+        resource_tracker.ensure_running()  # Starting this lifts the mask, so it goes first.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    return pool
+
+
+def outcome_of(future: Future[Outcome]) -> Outcome:
+    """Wait in short spells. Once Polars is imported, Ctrl-C no longer interrupts a wait that has no end."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(timeout=0.1)
+    return future.result()
+
+
 def _in_order(
     executor: Executor, function: Callable[[Job], Outcome], jobs: Iterable[Job], ahead: int
 ) -> Iterator[Outcome]:
@@ -83,11 +115,12 @@ def _in_order(
         for job in jobs:
             pending.append(executor.submit(function, job))
             if len(pending) > ahead:
-                yield pending.popleft().result()
+                yield outcome_of(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield outcome_of(pending.popleft())
     finally:
-        for future in pending:
+        # loky fails to stop its workers if a cancelled job is waiting.
+        for future in () if executor in _pools else pending:
             future.cancel()
 
 
@@ -102,19 +135,13 @@ def run(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Out
     if len(first) < 2 or n_workers() == 1:
         yield from map(function, chain(first, jobs))
         return
-    from loky import get_reusable_executor
-
-    pool = get_reusable_executor(n_workers(), initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT)
     try:
-        yield from _in_order(pool, function, chain(first, jobs), 3 * n_workers())
+        yield from _in_order(_local_pool(), function, chain(first, jobs), 3 * n_workers())
     except BrokenExecutor as error:
         raise DiachronyError(
             "A worker process died, most often for want of memory. Finished work is kept: run the command again, "
             "with fewer --workers if it happens twice."
         ) from error
-    except KeyboardInterrupt:
-        pool.shutdown(kill_workers=True)
-        raise
 
 
 @cache

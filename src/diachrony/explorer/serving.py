@@ -37,6 +37,7 @@ def explore(corpus: Corpus, *, port: int | None = None, model: File | None = Non
 
     import uvicorn
 
+    from diachrony.corpus.executor import outcome_of
     from diachrony.explorer.application import Explorer
 
     token, listener = secrets.token_urlsafe(24), _listen(port)
@@ -55,7 +56,7 @@ def explore(corpus: Corpus, *, port: int | None = None, model: File | None = Non
             opener.write_text(f'<meta http-equiv="refresh" content="0;url={address}">')
             threading.Thread(target=webbrowser.open, args=(opener.as_uri(),), daemon=True).start()
         try:
-            serving.result()
+            outcome_of(serving)
         except KeyboardInterrupt:
             server.should_exit = True
 
