@@ -40,5 +40,12 @@ def test_the_names_of_usage_clusters(corpus):
     assert shares.filter(name="First")["count"].to_list() == [0, 8, 4]
 
 
+def test_a_name_of_an_unknown_kind_is_not_passed_over(corpus):
+    path = next(corpus.path.glob("names/topics-*.csv"))
+    path.write_text(path.read_text().replace("topic,1", "topik,1"))
+    with pytest.raises(dy.DiachronyError, match="'topik'"):
+        dy.info(corpus.path)
+
+
 def test_documents_can_be_added(corpus):
     assert len(dy.ingest(pl.DataFrame({"year": [1900], "text": ["Later air."]}), out=corpus.path, add=True)) == 13

@@ -13,6 +13,7 @@ from diachrony.charts.style import (
     INK,
     MUTED,
     ORANGE,
+    WHOLE_NUMBERS,
     WIDTH,
     Chart,
     colours,
@@ -54,8 +55,8 @@ def curve(
     the chart, and `breaks` are drawn as dotted lines.
     """
     data = _measure(table, measure)
-    tested = "value_q" in data.columns
-    data = data.with_columns(sure=(pl.col("value_q") < LEVEL).fill_null(False) if tested else True)
+    q = f"{measure}_q"
+    data = data.with_columns(sure=(pl.col(q) < LEVEL).fill_null(False) if q in data.columns else True)
     x = time_axis(data)
     y = {"title": title, "scale": {"zero": zero}, "axis": {"format": ".0%" if percent else "~r"}}
     base = drawn(
@@ -141,8 +142,6 @@ def trace(table: pl.DataFrame, x: str, y: str, titles: tuple[str, str], series: 
     """A value against a count, such as the loss by epoch."""
     colour = colours(series, table[series]) if series else alt.value(BLUE)
     chart = drawn(table, x, y, series or "").mark_line(point=table.height <= 60)
-    horizontal = alt.X(
-        f"{x}:Q", title=titles[0], scale={"zero": False}, axis={"tickMinStep": 1, "grid": False, "format": "d"}
-    )
+    horizontal = alt.X(f"{x}:Q", title=titles[0], scale={"zero": False}, axis=WHOLE_NUMBERS)
     chart = chart.encode(horizontal, alt.Y(f"{y}:Q", title=titles[1], scale={"zero": False}), color=colour)
     return chart.encode(tooltip=tips(table, **{x: titles[0], y: titles[1]})).properties(width=WIDTH, height=160)

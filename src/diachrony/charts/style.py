@@ -28,6 +28,7 @@ PALETTE = [
     "#ddcc77",
 ]
 OTHERS = "all others"
+WHOLE_NUMBERS = {"labelExpr": "datum.value % 1 ? '' : datum.value", "tickMinStep": 1, "grid": False}
 FONT = "Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif"
 _CONFIG = {
     "font": FONT,
@@ -83,10 +84,14 @@ def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.
     """The x axis for a `timed` table."""
     domain = [table["time_from"].min(), table["time_to"].max()] if table.height else alt.Undefined
     if "dated" in table.columns:
-        return alt.X(
-            f"{field}:T", title=None, scale={"type": "utc", "domain": domain}, axis={"grid": False, "tickCount": ticks}
-        )
-    axis = {"format": "d", "grid": False, "tickMinStep": 1, "tickCount": ticks}
+        formats = {
+            "year": "%Y",
+            **dict.fromkeys(["quarter", "month"], "%b %Y"),
+            **dict.fromkeys(["week", "date"], "%-d %b %Y"),
+        }
+        axis: dict[str, Any] = {"format": formats, "grid": False, "tickCount": min(ticks, 8)}
+        return alt.X(f"{field}:T", title=None, scale={"type": "utc", "domain": domain}, axis=axis)
+    axis = {**WHOLE_NUMBERS, "tickCount": ticks}
     return alt.X(f"{field}:Q", title=None, scale={"zero": False, "nice": False, "domain": domain}, axis=axis)
 
 

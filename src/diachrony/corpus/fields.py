@@ -9,6 +9,9 @@ from diachrony.corpus.integrity import Damaged, read_checked, write_checked
 from diachrony.corpus.store import Store
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
+from diachrony.wording import listed
+
+_KINDS = ("cluster", "topic", "topic_group")
 
 
 def save_field(store: Store, name: str, values: pl.DataFrame, names: Path) -> None:
@@ -48,6 +51,10 @@ def read_names(path: Path) -> dict[str, dict[str, str]]:
     names: dict[str, dict[str, str]] = {}
     for kind, key, name in _names_table(path).select("kind", "key", "name").drop_nulls().rows():
         if name := from_cell(name.strip()):
+            if kind.strip() not in _KINDS:
+                raise DiachronyError(
+                    f"{path}: the kind of {name!r} is {kind!r}. Change it back to {listed(_KINDS, 3, 'or')}."
+                )
             names.setdefault(kind.strip(), {})[key.strip()] = name
     return names
 
