@@ -103,7 +103,7 @@ def _breaks(dates: Sequence[Any], x: alt.X) -> list[Chart]:
     if not len(dates):
         return []
     base = drawn(timed(pl.DataFrame({"date": list(dates)}))).encode(x)
-    words = base.mark_text(text="† quality break", dy=-7, fontSize=10.5, color=ORANGE).encode(y=alt.value(0))
+    words = base.mark_text(text="† quality break", dy=-24, fontSize=10.5, color=ORANGE).encode(y=alt.value(0))
     return [base.mark_rule(color=ORANGE, strokeDash=[2, 3]), words]
 
 
