@@ -26,6 +26,8 @@ WORDS = [
     "current",
     "stream",
 ]
+# Each seed finds other topics, and a verdict should not hang on one of them.
+SEEDS = (0, 1, 2)
 ENTROPIES = ["topic_entropy", "document_entropy", "document_entropy_weighted", "word_entropy", "word_entropy_weighted"]
 
 
@@ -64,19 +66,12 @@ def divergence_claims(lemmas, grammar):
     )
 
 
-def topic_claims(entropy, topics):
-    yield (
-        "Unigram entropy",
-        slopes(entropy.timeline, "start", ["entropy"]).join(
-            entropy.trends.select("measure", "p"), on="measure", how="left"
-        ),
-    )
-    yield (
-        "Topic entropies",
-        slopes(topics.timeline, "start", ENTROPIES).join(
-            topics.trends.select("measure", "p"), on="measure", how="left"
-        ),
-    )
+def tested_slopes(result, names):
+    return slopes(result.timeline, "start", names).join(result.trends.select("measure", "p"), on="measure", how="left")
+
+
+def topic_claims(topics):
+    yield "Topic entropies", tested_slopes(topics, ENTROPIES)
     yield "Probability and word entropy", topics.correlations.head(1)
     yield "Topics", topics.topics.select("topic", "share", "topic_group", "words")
     for name, table in (("topics", topics.shares), ("groups", topics.group_shares)):
@@ -120,7 +115,7 @@ def main(source, out):
         "lemmas": dy.divergence(corpus, unit="lemma"),
         "trigrams": dy.divergence(corpus, unit="pos3"),
         "entropy": dy.entropy(corpus, period=10),
-        "topics": dy.topics(corpus, period=10),
+        **{f"topics-{seed}": dy.topics(corpus, period=10, seed=seed) for seed in SEEDS},
         "vectors": dy.vectors(corpus, word=WORDS, period=10),
     }
     for name, result in results.items():
@@ -128,8 +123,8 @@ def main(source, out):
     for name, figure in (
         ("lemmas", "divergence"),
         ("trigrams", "divergence"),
-        ("topics", "shares"),
-        ("topics", "entropy"),
+        ("topics-0", "shares"),
+        ("topics-0", "entropy"),
         ("vectors", "word-classes"),
     ):
         (out / f"{name}-{figure}.png").write_bytes(
@@ -137,7 +132,12 @@ def main(source, out):
         )
     claims = [
         *divergence_claims(results["lemmas"], results["trigrams"]),
-        *topic_claims(results["entropy"], results["topics"]),
+        ("Unigram entropy", tested_slopes(results["entropy"], ["entropy"])),
+        *(
+            (f"{title}, seed {seed}", table)
+            for seed in SEEDS
+            for title, table in topic_claims(results[f"topics-{seed}"])
+        ),
         *vector_claims(results["vectors"]),
     ]
     with pl.Config(
