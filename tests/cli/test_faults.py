@@ -2,10 +2,12 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
 import time
+import urllib.request
 
 import psutil
 import pytest
@@ -100,6 +102,17 @@ def test_ctrl_c_stops_all_workers(moment, source, tmp_path, start):
     os.killpg(process.pid, signal.SIGINT)
     errors = process.communicate(timeout=10)[1]
     assert process.returncode == 130 and "Traceback" not in errors and all_end(workers)
+
+
+def test_ctrl_c_stops_the_explorer_in_the_middle_of_a_job(source, tmp_path, start):
+    corpus = dy.ingest(source, out=tmp_path).path
+    process = start("explore", corpus, "--port", 0, "--no-browser", "--workers", 2, start_new_session=True)
+    address = re.search(r"http\S+", process.stdout.readline())[0]
+    urllib.request.urlopen(address.replace("/?", "/words?period=10&")).close()
+    workers = under_way(process, corpus, "layers/vectors/*")
+    os.killpg(process.pid, signal.SIGINT)
+    assert not process.communicate(timeout=10)[1] and process.returncode == 0 and all_end(workers)
+    assert len(list(corpus.glob("layers/vectors/*/period-*"))) < 12
 
 
 def test_a_full_disk_gets_a_message_and_loses_nothing(source, undisturbed, tmp_path, start):

@@ -37,14 +37,18 @@ def using(workers: int | None = None, scheduler: Any = None) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        while _pools:
-            _pools.pop().shutdown(kill_workers=True)
+        stop_workers()
         raise
     finally:
         _workers.reset(tokens[0])
         _client.reset(tokens[1])
         if client is not scheduler:
             client.close()
+
+
+def stop_workers() -> None:
+    while _pools:
+        _pools.pop().shutdown(kill_workers=True)
 
 
 def _connect(address: str) -> Any:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Hashable
 from contextvars import copy_context
 from typing import Any
 
+from diachrony.corpus.executor import stop_workers
 from diachrony.errors import DiachronyError
 from diachrony.progress import listening
 
 _MOST_KEPT = 40
+_unfinished: "set[Job]" = set()
 
 
 class Cancelled(Exception):
@@ -25,6 +27,7 @@ class Job:
         self.cancelled = False
         self.progress: dict[str, Any] = {"task": "Working", "done": 0, "total": None}
         self.ended = threading.Event()
+        _unfinished.add(self)
         threading.Thread(target=copy_context().run, args=(self._run, work), daemon=True).start()
 
     def _run(self, work: Callable[[], Any]) -> None:
@@ -36,8 +39,10 @@ class Job:
         except (DiachronyError, OSError) as error:
             self.error = str(error)
         except Exception as error:
-            traceback.print_exc()
+            if not self.cancelled:
+                traceback.print_exc()
             self.error = f"This went wrong inside Diachrony ({type(error).__name__}). The terminal has the details."
+        _unfinished.discard(self)
         self.ended.set()
 
     @property
@@ -55,6 +60,16 @@ class Job:
             if done != total
             else {"task": "Working", "done": 0, "total": None}
         )
+
+
+def stop_all() -> None:
+    """Cancel every job and wait for it. A thread that is inside PyTorch when Python exits aborts the process."""
+    jobs = list(_unfinished)
+    for job in jobs:
+        job.cancelled = True
+    for job in jobs:
+        while not job.ended.wait(0.1):
+            stop_workers()
 
 
 class Jobs:

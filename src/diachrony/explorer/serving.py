@@ -39,6 +39,7 @@ def explore(corpus: Corpus, *, port: int | None = None, model: File | None = Non
 
     from diachrony.corpus.executor import outcome_of
     from diachrony.explorer.application import Explorer
+    from diachrony.explorer.jobs import stop_all
 
     token, listener = secrets.token_urlsafe(24), _listen(port)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
@@ -59,6 +60,7 @@ def explore(corpus: Corpus, *, port: int | None = None, model: File | None = Non
             outcome_of(serving)
         except KeyboardInterrupt:
             server.should_exit = True
+    stop_all()
 
 
 def _listen(port: int | None) -> socket.socket:
