@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -94,7 +95,7 @@ def test_a_killed_ingest_resumes(source, undisturbed, tmp_path, start):
 def test_ctrl_c_stops_all_workers(moment, source, tmp_path, start):
     corpus = dy.ingest(source, out=tmp_path).path
     process = start("vectors", corpus, "--epochs", 1000, "--workers", 2, start_new_session=True)
-    while len(workers := psutil.Process(process.pid).children()) < 3:
+    while len(workers := psutil.Process(process.pid).children()) < 3 and process.poll() is None:
         time.sleep(0.005)
     if moment == "as they work":
         workers = under_way(process, corpus, "layers/vectors/*")
@@ -107,12 +108,17 @@ def test_ctrl_c_stops_all_workers(moment, source, tmp_path, start):
 def test_ctrl_c_stops_the_explorer_in_the_middle_of_a_job(source, tmp_path, start):
     corpus = dy.ingest(source, out=tmp_path).path
     process = start("explore", corpus, "--port", 0, "--no-browser", "--workers", 2, start_new_session=True)
-    address = re.search(r"http\S+", process.stdout.readline())[0]
-    urllib.request.urlopen(address.replace("/?", "/words?period=10&")).close()
-    workers = under_way(process, corpus, "layers/vectors/*")
+    address = re.search(r"http\S+", process.stdout.readline())[0].replace("/?", "/words?period=10&")
+    with ThreadPoolExecutor(1) as browser:
+        browser.submit(urllib.request.urlopen, address)
+        workers = []
+        while len(workers) < 2 and process.poll() is None:
+            workers = [each for each in psutil.Process(process.pid).children() if "--process-name" in each.cmdline()]
+        # Held still, they stand for a job of any length.
+        for worker in workers:
+            worker.suspend()
     os.killpg(process.pid, signal.SIGINT)
     assert not process.communicate(timeout=10)[1] and process.returncode == 0 and all_end(workers)
-    assert len(list(corpus.glob("layers/vectors/*/period-*"))) < 12
 
 
 def test_a_full_disk_gets_a_message_and_loses_nothing(source, undisturbed, tmp_path, start):
