@@ -1,6 +1,6 @@
 import sys
 
-from diachrony.cli import main
+from diachrony.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())

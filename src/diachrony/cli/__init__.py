@@ -1,14 +1,25 @@
 """The command `diachrony`: one subcommand for each verb of the library, with the same options and defaults."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
 from diachrony.errors import DiachronyError
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def run() -> int:
+    """The whole life of the command's process. Workers are not waited for, and a late Ctrl-C has nothing to stop."""
+    from diachrony.corpus.executor import stop_workers
+
+    try:
+        return main(sys.argv[1:])
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        stop_workers()
+
+
+def main(arguments: Sequence[str]) -> int:
     try:
         from diachrony.cli.commands import application
 
