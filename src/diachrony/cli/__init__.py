@@ -10,12 +10,12 @@ from diachrony.errors import DiachronyError
 
 def run() -> int:
     """The whole life of the command's process. Workers are not waited for, and a late Ctrl-C has nothing to stop."""
-    from diachrony.corpus.executor import stop_workers
-
     try:
         return main(sys.argv[1:])
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        from diachrony.corpus.executor import stop_workers
+
         stop_workers()
 
 
