@@ -2,7 +2,7 @@
 
 from common import corpus, table, timed
 
-from diachrony.corpus.query import search
+from diachrony.corpus.search.query import search
 
 QUERIES = [
     "air",

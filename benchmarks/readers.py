@@ -23,7 +23,7 @@ import pypdfium2
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from diachrony.sources.cleaning import clean
+from diachrony.sources.cleaning.repairs import clean
 from diachrony.sources.reading import ReadOptions, read_sources
 
 SECONDS_EACH = 1.0

@@ -7,7 +7,7 @@ import spacy
 from common import CORES, SOURCES, data, table, timed
 
 import diachrony as dy
-from diachrony.corpus import pipelines
+from diachrony.corpus.tags import pipelines
 
 
 def ours(frame, folder):

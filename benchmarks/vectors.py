@@ -13,7 +13,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
 
 from diachrony.analyses.vectors.chains import chain_words, sentences_of
-from diachrony.corpus.counts import numbering
+from diachrony.corpus.search.counts import numbering
 from diachrony.stats import skipgram
 from diachrony.stats.shift import unit_length
 

@@ -10,7 +10,8 @@ from texts import ENCODER, papers
 
 import diachrony as dy
 from diachrony.analyses.terms.encoding import choice, models
-from diachrony.analyses.terms.encoding.encoder import Context, Encoder, Recipe
+from diachrony.analyses.terms.encoding.encoder import Context, Encoder
+from diachrony.analyses.terms.encoding.models import Recipe
 
 AWKWARD = "Le ﬁn\u200b café 😀 naïve:  the cur\u200brént\u00a0runs."
 SPAN = (AWKWARD.index("cur"), AWKWARD.index("\u00a0"))

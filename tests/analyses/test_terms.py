@@ -6,7 +6,7 @@ from texts import CHANGE, ENCODER, papers
 import diachrony as dy
 from diachrony.analyses.terms.encoding.encoder import Encoder
 from diachrony.analyses.terms.heads import dependencies
-from diachrony.corpus.query import search
+from diachrony.corpus.search.query import search
 
 QUICK = {"model": ENCODER, "period": 10, "shuffles": 999, "clusters": 4}
 

@@ -171,8 +171,8 @@ def test_a_command_that_runs_out_of_room_at_each_file_ends_the_same(verb, tmp_pa
 
 def test_what_a_killed_writer_left_is_cleared_and_a_living_one_is_let_be(undisturbed, tmp_path):
     program = (
-        "import pathlib, sys; from diachrony.corpus.files import whole\n"
-        "with whole(pathlib.Path(sys.argv[1])) as temporary: temporary.touch(); print(flush=True); input()"
+        "import pathlib, sys; from diachrony.corpus.store.files import atomically\n"
+        "with atomically(pathlib.Path(sys.argv[1])) as temporary: temporary.touch(); print(flush=True); input()"
     )
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     killed, living = (subprocess.Popen([sys.executable, "-c", program, tmp_path / name], **streams) for name in "ab")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import diachrony as dy
-from diachrony.corpus.query import search
+from diachrony.corpus.search.query import search
 
 TEXT = (
     "The air was quickly separated, and it is not yet known. We cannot weigh fixed air in sea-water. "

@@ -125,7 +125,7 @@ def test_an_export_reads_back(make, tmp_path, ending):
 
 def test_imported_tags_and_dependencies_stay_as_given(tmp_path):
     from diachrony.analyses.terms.heads import dependencies
-    from diachrony.corpus.query import search
+    from diachrony.corpus.search.query import search
 
     rows = ["1\tFixt\tfixed\tADJ\tXX\t_\t2\tamod\t_\t_", "2\tayre\tair\tNOUN\tYY\t_\t0\troot\t_\t_"]
     (tmp_path / "a_1665.conllu").write_text("\n".join(rows) + "\n\n")

@@ -2,8 +2,8 @@ import pytest
 
 import diachrony as dy
 from diachrony.cli import main
-from diachrony.corpus import segmenting
-from diachrony.corpus.languages import language_code
+from diachrony.corpus.words import segmenting
+from diachrony.corpus.words.languages import language_code
 
 ENGLISH = "The air that we breathe is a mixture of several gases, and only a part of it will support a flame."
 FOREIGN = {

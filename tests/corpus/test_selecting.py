@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import diachrony as dy
-from diachrony.corpus import periods
-from diachrony.corpus.filters import conditions_in
+from diachrony.corpus.selection import periods
+from diachrony.corpus.selection.filters import conditions_in
 
 
 @given(st.lists(st.dates(), min_size=1, max_size=5), st.sampled_from(["1", "10", "25y", "30m", "400d"]))

@@ -11,7 +11,8 @@ import pytest
 from texts import ENCODER
 
 import diachrony as dy
-from diachrony.corpus import migrating, segmenting
+from diachrony.corpus.store import migrating
+from diachrony.corpus.words import segmenting
 
 TOPICS = {"topics": 2, "iterations": 40, "min_count": 2, "period": 30}
 

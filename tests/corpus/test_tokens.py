@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import diachrony as dy
-from diachrony.corpus import pipelines, tagger, tagging
-from diachrony.corpus.tokenising import tokenise
+from diachrony.corpus.tags import pipelines, tagger, tagging
+from diachrony.corpus.words.tokenising import tokenise
 
 
 @pytest.mark.parametrize(

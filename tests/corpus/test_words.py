@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import diachrony as dy
-from diachrony.corpus.counts import all_counts
-from diachrony.corpus.query import search
+from diachrony.corpus.search.counts import all_counts
+from diachrony.corpus.search.query import search
 from diachrony.folding import fold
 
 COUNTS = [

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from diachrony.sources.annotated import lay_out
-from diachrony.sources.conllu import write_conllu
-from diachrony.sources.dates import parse_date
+from diachrony.sources.dates.parsing import parse_date
+from diachrony.sources.formats.annotated import lay_out
+from diachrony.sources.formats.conllu import write_conllu
+from diachrony.sources.formats.vrt import write_vrt
 from diachrony.sources.records import Document, ImportedTokens
-from diachrony.sources.vrt import write_vrt
 
 WRITERS = {"vrt": write_vrt, "conllu": write_conllu}
 CONLLU = """# newdoc id = a

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diachrony.errors import DiachronyError
-from diachrony.sources.cleaning import clean
-from diachrony.sources.spelling import read_spelling
+from diachrony.sources.cleaning.repairs import clean
+from diachrony.sources.cleaning.spelling import read_spelling
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diachrony.errors import DiachronyError
-from diachrony.sources.dates import DateColumn, dates_in_name, parse_date
+from diachrony.sources.dates.parsing import DateColumn, dates_in_name, parse_date
 
 
 def iso(date):

@@ -1,4 +1,4 @@
-from diachrony.sources.cleaning import clean
+from diachrony.sources.cleaning.repairs import clean
 
 STAMP = (150, 30, "This content downloaded from a library")
 COVER = [

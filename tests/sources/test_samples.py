@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from diachrony.sources.cleaning import clean
+from diachrony.sources.cleaning.repairs import clean
 from diachrony.sources.files import SourceFile
-from diachrony.sources.formats import read_file
+from diachrony.sources.formats.readers import read_file
 from diachrony.sources.options import ReadOptions
 
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diachrony.errors import DiachronyError
-from diachrony.sources.tables import read_table
+from diachrony.sources.tables.opening import read_table
 
 RECORDS = [
     {"id": "a", "year": 1791, "author": "Müller", "text": 'Air, "fixed";\nby lime'},

@@ -1,8 +1,8 @@
 import pytest
 
 from diachrony.errors import DiachronyError
+from diachrony.sources.formats.text import read_text
 from diachrony.sources.options import ReadOptions
-from diachrony.sources.text import read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

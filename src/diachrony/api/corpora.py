@@ -13,8 +13,8 @@ from diachrony.progress import say
 if TYPE_CHECKING:
     from diachrony.api.results import Result
     from diachrony.corpus.corpus import Corpus
-    from diachrony.corpus.ingesting import Mode
-    from diachrony.corpus.store import Manifest
+    from diachrony.corpus.store.ingesting import Mode
+    from diachrony.corpus.store.layout import Manifest
 
 
 def open(path: File) -> Corpus:
@@ -98,11 +98,12 @@ def read_into(
 ) -> Corpus:
     """The work of `ingest`, which a study does too. `reading` has the other fields of `ReadOptions`."""
     from diachrony.analyses.audit.language import language_warning
-    from diachrony.corpus import executor, ingesting
+    from diachrony.corpus import executor
     from diachrony.corpus.corpus import Corpus
-    from diachrony.corpus.files import key
-    from diachrony.corpus.integrity import read_checked
-    from diachrony.corpus.keywords import check_keywords, with_keywords
+    from diachrony.corpus.search.keywords import check_keywords, with_keywords
+    from diachrony.corpus.store import ingesting
+    from diachrony.corpus.store.files import key
+    from diachrony.corpus.store.integrity import read_checked
     from diachrony.sources.reading import ReadOptions, read_sources, source_files
     from diachrony.version import __version__
 
@@ -139,9 +140,10 @@ def read_into(
 
 def _settings(stored: Manifest | None, language: str | None, pipeline: str | None, spelling: File | None) -> Manifest:
     """What is not given stays as the corpus has it."""
-    from diachrony.corpus import languages, pipelines, segmenting
-    from diachrony.corpus.store import Manifest
-    from diachrony.sources.spelling import read_spelling
+    from diachrony.corpus.store.layout import Manifest
+    from diachrony.corpus.tags import pipelines
+    from diachrony.corpus.words import languages, segmenting
+    from diachrony.sources.cleaning.spelling import read_spelling
 
     code = languages.language_code(language or (stored.language if stored else "en"))
     segmenting.require_extra(code)
@@ -159,7 +161,7 @@ def ingest_account(corpus: Corpus) -> Result:
     """What the last ingest took, cleaned and could not use."""
     from diachrony.analysis import Analysis, Tables
     from diachrony.api.results import Result
-    from diachrony.corpus.integrity import read_checked
+    from diachrony.corpus.store.integrity import read_checked
     from diachrony.report.sections.corpus import ingested
 
     store = corpus.store

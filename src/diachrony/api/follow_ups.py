@@ -10,7 +10,7 @@ import polars as pl
 from diachrony.api.results import Result
 from diachrony.api.verbs import VERBS, File, Texts, many
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.fields import give_names
+from diachrony.corpus.store.fields import give_names
 from diachrony.errors import DiachronyError
 
 

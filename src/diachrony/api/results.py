@@ -14,8 +14,8 @@ import polars as pl
 from diachrony.analysis import Analysis, Tables
 from diachrony.api.verbs import EXCLUDED, Call, File
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.fields import write_csv
-from diachrony.corpus.files import is_free, remove, whole, write_json
+from diachrony.corpus.store.fields import write_csv
+from diachrony.corpus.store.files import atomically, is_free, remove, write_json
 from diachrony.errors import DiachronyError
 from diachrony.report.blocks import Section, charts
 from diachrony.sources.outputs import RUN, RUN_FORMAT, read_run
@@ -95,7 +95,7 @@ class Result:
         for name, table in self.tables.items():
             write_csv(table, folder / f"{name}.csv")
         for name, write in companions.items():
-            with whole(folder / name) as temporary:
+            with atomically(folder / name) as temporary:
                 write(temporary)
         write_excluded(self.corpus, folder)
         for name, figure in figures.items():
@@ -128,7 +128,7 @@ def describe(corpus: Corpus) -> str:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    with whole(path) as temporary:
+    with atomically(path) as temporary:
         temporary.write_bytes(content)
 
 

@@ -96,7 +96,7 @@ def study(
     options = {**locals(), **reading}
     from diachrony.api.study_run import Study, check_study_folder
     from diachrony.corpus.corpus import Corpus
-    from diachrony.corpus.store import is_corpus
+    from diachrony.corpus.store.layout import is_corpus
     from diachrony.studies.plan import chosen_sections
 
     del options["reading"]
@@ -139,7 +139,7 @@ def _is_bare_study(folder: Path) -> bool:
 
 def _owns_corpus(folder: Path) -> bool:
     """Whether the corpus in a study's folder, if there is one, was last written by a study."""
-    from diachrony.corpus.store import read_manifest
+    from diachrony.corpus.store.layout import read_manifest
 
     manifest = read_manifest(folder / "corpus")
     if manifest is None or manifest.documents is None:

@@ -123,8 +123,8 @@ def read_list(source: File | Iterable[Any], headers: Sequence[str]) -> list[str]
     """A list given as it is, or as a file: one entry a line, or a table with a column named in `headers`."""
     if not isinstance(source, str | Path):
         return [str(each) for each in source]
-    from diachrony.sources.cells import from_cell
-    from diachrony.sources.lists import read_entries
+    from diachrony.sources.tables.cells import from_cell
+    from diachrony.sources.tables.lists import read_entries
 
     if not Path(source).is_file():
         raise DiachronyError(f"The file {source} does not exist.")
@@ -148,7 +148,7 @@ def excluded_by(run: dict[str, Any] | None, corpus: Corpus) -> set[str]:
 def opened(path: File) -> Corpus:
     """The corpus in a folder. A study's folder stands for the documents that the study chose."""
     from diachrony.corpus.corpus import Corpus
-    from diachrony.corpus.store import is_corpus
+    from diachrony.corpus.store.layout import is_corpus
 
     folder, run = Path(path).expanduser(), study_record(path)
     if run is None or is_corpus(folder):

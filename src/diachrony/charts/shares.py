@@ -24,9 +24,9 @@ def largest(table: pl.DataFrame, kind: str, value: str, most: int = len(PALETTE)
     totals = table.group_by(kind, maintain_order=True).agg(pl.col(value).sum())
     if totals.height <= most:
         return table, totals[kind].to_list()
-    kept = totals.sort(value, descending=True, maintain_order=True)[kind].head(most - 1).to_list()
-    table = table.with_columns(pl.when(pl.col(kind).is_in(kept)).then(kind).otherwise(pl.lit(OTHERS)).alias(kind))
-    return table.group_by("start", "end", kind, maintain_order=True).agg(pl.col(value).sum()), [*kept, OTHERS]
+    largest = totals.sort(value, descending=True, maintain_order=True)[kind].head(most - 1).to_list()
+    table = table.with_columns(pl.when(pl.col(kind).is_in(largest)).then(kind).otherwise(pl.lit(OTHERS)).alias(kind))
+    return table.group_by("start", "end", kind, maintain_order=True).agg(pl.col(value).sum()), [*largest, OTHERS]
 
 
 def over_time(

@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from diachrony.corpus.periods import labels
+from diachrony.corpus.selection.periods import labels
 
 Chart = Any
 WIDTH, HEIGHT = 680, 220

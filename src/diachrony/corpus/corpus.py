@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus import filters, index, periods
-from diachrony.corpus.fields import with_derived_fields
-from diachrony.corpus.files import key
-from diachrony.corpus.integrity import read_rows
-from diachrony.corpus.migrating import migrate
-from diachrony.corpus.periods import Periods, Unit
-from diachrony.corpus.store import SCHEMA, Store, corpus_folder
+from diachrony.corpus.search import index
+from diachrony.corpus.selection import filters, periods
+from diachrony.corpus.selection.periods import Periods, Unit
+from diachrony.corpus.store.fields import with_derived_fields
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import read_rows
+from diachrony.corpus.store.layout import SCHEMA, Store, corpus_folder
+from diachrony.corpus.store.migrating import migrate
 from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
 
 MOST_GROUPS = 500

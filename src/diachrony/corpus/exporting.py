@@ -6,16 +6,16 @@ from pathlib import Path
 import polars as pl
 
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.fields import as_cells
-from diachrony.corpus.files import whole
-from diachrony.corpus.integrity import read_checked
-from diachrony.corpus.passages import date_text, document_tokens
-from diachrony.corpus.shards import IMPORTED
+from diachrony.corpus.search.passages import date_text, document_tokens
+from diachrony.corpus.store.fields import as_cells
+from diachrony.corpus.store.files import atomically
+from diachrony.corpus.store.integrity import read_checked
+from diachrony.corpus.store.shards import IMPORTED
 from diachrony.errors import DiachronyError
 from diachrony.progress import track
-from diachrony.sources.conllu import write_conllu
+from diachrony.sources.formats.conllu import write_conllu
+from diachrony.sources.formats.vrt import write_vrt
 from diachrony.sources.records import Date, Document, ImportedTokens
-from diachrony.sources.vrt import write_vrt
 
 _TOKEN_WRITERS = {".vrt": write_vrt, ".conllu": write_conllu}
 _TABLES = (".csv", ".tsv", ".jsonl", ".parquet")
@@ -25,7 +25,7 @@ def export(corpus: Corpus, path: Path, *, tags: bool, source_text: bool) -> None
     kind = path.suffix.lower()
     if kind not in (*_TABLES, *_TOKEN_WRITERS):
         raise DiachronyError(f"--out {path.name}: the ending must be one of {', '.join([*_TABLES, *_TOKEN_WRITERS])}.")
-    with whole(path) as temporary:
+    with atomically(path) as temporary:
         if kind == ".parquet":
             _write_parquet(_tables(corpus, source_text), temporary)
             return

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp
 from diachrony.api.results import describe
 from diachrony.charts.files import FORMATS, render
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.fields import as_cells
+from diachrony.corpus.store.fields import as_cells
 from diachrony.errors import DiachronyError
 from diachrony.explorer.guard import Guard
 from diachrony.explorer.jobs import Job, Jobs

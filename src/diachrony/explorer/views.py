@@ -10,8 +10,8 @@ import polars as pl
 
 from diachrony.analyses.lookup.concordance import SORTS
 from diachrony.api.results import Result
-from diachrony.corpus.matching.parsing import either
-from diachrony.corpus.passages import citations
+from diachrony.corpus.search.matching.parsing import either
+from diachrony.corpus.search.passages import citations
 from diachrony.errors import DiachronyError
 from diachrony.explorer.workspace import Address, Workspace
 from diachrony.report import cells
@@ -127,9 +127,11 @@ def document(workspace: Workspace, address: Address) -> Page:
     first = max(0, address.number("first", start - CHARACTERS_A_PAGE // 2))
     stop = first + CHARACTERS_A_PAGE
     start, end = (min(max(each, first), stop) for each in (start, end))
-    steps = [("Earlier text", max(0, first - CHARACTERS_A_PAGE))] * (first > 0) + [("Later text", stop)] * (
-        stop < len(text)
-    )
+    steps = []
+    if first > 0:
+        steps.append(("Earlier text", max(0, first - CHARACTERS_A_PAGE)))
+    if stop < len(text):
+        steps.append(("Later text", stop))
     row = citations(corpus, np.array([place])).with_columns(page=None).row(0, named=True)
     fields = corpus.documents.row(place, named=True)
     notes = [f"{name}: {fields[name]}" for name in corpus.fields if fields[name] and name not in ("author", "title")]

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from diachrony.api.verbs import VERBS
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.filters import conditions_in
+from diachrony.corpus.selection.filters import conditions_in
 from diachrony.errors import DiachronyError
 
 _MOST_KEPT = 16

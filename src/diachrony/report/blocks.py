@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from diachrony.analysis import Analysis
-from diachrony.corpus.periods import labels
+from diachrony.corpus.selection.periods import labels
 from diachrony.stats.floors import LEVEL
 from diachrony.wording import probability
 

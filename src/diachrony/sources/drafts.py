@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from diachrony.errors import DiachronyError
-from diachrony.sources.dates import parse_date
+from diachrony.sources.dates.parsing import parse_date
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Date, ImportedTokens
 

@@ -126,11 +126,11 @@ def explain(error: Exception) -> str:
 
 def list_files(source: str | Path) -> Iterator[SourceFile | Problem]:
     """The files that a path or glob names, sorted, with zip archives opened."""
-    whole = _absolute(source)
-    fixed = next(parent for parent in whole.parents or [whole] if os.path.isdir(parent))  # noqa: PTH112
+    absolute = _absolute(source)
+    fixed = next(parent for parent in absolute.parents or [absolute] if os.path.isdir(parent))  # noqa: PTH112
     for path in _expand(source):
         relative = (
-            path.name if path == whole and path.is_dir() else f"{fixed.name}/{path.relative_to(fixed).as_posix()}"
+            path.name if path == absolute and path.is_dir() else f"{fixed.name}/{path.relative_to(fixed).as_posix()}"
         )
         yield from _walk(str(path), relative, set()) if path.is_dir() else _listed(str(path), relative)
 

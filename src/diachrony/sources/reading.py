@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import Any, cast
 
 from diachrony.errors import DiachronyError
-from diachrony.sources import columns, formats, tables
+from diachrony.sources.dates.naming import Names
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile, explain, list_files
-from diachrony.sources.frames import table_from_frame
-from diachrony.sources.grid import Table
+from diachrony.sources.formats import readers
 from diachrony.sources.limits import MEGABYTE
-from diachrony.sources.metadata import FileIndex, Metadata, file_column
-from diachrony.sources.naming import Names
+from diachrony.sources.metadata import columns
+from diachrony.sources.metadata.joining import FileIndex, Metadata, file_column
 from diachrony.sources.options import NeedsOption, ReadOptions
 from diachrony.sources.records import Document, Problem
+from diachrony.sources.tables import opening
+from diachrony.sources.tables.frames import table_from_frame
+from diachrony.sources.tables.grid import Table
 
 __all__ = ["ReadOptions", "read_sources", "source_files"]
 
@@ -35,21 +37,21 @@ def read_sources(sources: Sequence[Any], options: ReadOptions, *, run: Run = map
     question about the only table or about a metadata table, raise `DiachronyError`.
     """
     items = _list(sources, options)
-    files = [item for item in items if isinstance(item, SourceFile) and formats.is_readable(item)]
+    files = [item for item in items if isinstance(item, SourceFile) and readers.is_readable(item)]
     metadata = _find_metadata(items, files, options)
     described = {table.source for table in metadata}
     items = [_unless_spare(item, metadata) for item in items if item.source not in described]
     reader = _Reader(items, metadata, options)
-    slow = [item for item in items if isinstance(item, SourceFile) and formats.is_slow(item)]
+    slow = [item for item in items if isinstance(item, SourceFile) and readers.is_slow(item)]
     batches = ((batch, options) for batch in _batches(slow))
-    parsed = chain.from_iterable(run(formats.read_batch, batches) if slow else [])
+    parsed = chain.from_iterable(run(readers.read_batch, batches) if slow else [])
     for item in items:
         if isinstance(item, Problem):
             yield item
         elif isinstance(item, Table) or _is_table(item):
             yield from reader.rows(item)
         else:
-            yield from reader.texts(item, next(parsed) if formats.is_slow(item) else formats.read_file(item, options))
+            yield from reader.texts(item, next(parsed) if readers.is_slow(item) else readers.read_file(item, options))
     for table in metadata:
         yield from table.problems()
 
@@ -79,7 +81,7 @@ def _list(sources: Sequence[Any], options: ReadOptions) -> list[_Item]:
 
 
 def _is_table(item: _Item) -> bool:
-    return isinstance(item, Table) or (isinstance(item, SourceFile) and item.suffix in tables.OPENERS)
+    return isinstance(item, Table) or (isinstance(item, SourceFile) and item.suffix in opening.OPENERS)
 
 
 def _unless_spare(item: _Item, metadata: list[Metadata]) -> _Item:
@@ -113,7 +115,7 @@ def _options_for(table: Table, options: ReadOptions, others: Iterable[Mapping[st
 def _headers(items: list[_Item], options: ReadOptions) -> Iterator[Mapping[str, str]]:
     for item in items:
         with suppress(Exception):  # A broken table is reported when its turn comes.
-            yield (item if isinstance(item, Table) else tables.open_table(cast(SourceFile, item), options)).columns
+            yield (item if isinstance(item, Table) else opening.open_table(cast(SourceFile, item), options)).columns
 
 
 def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOptions) -> list[Metadata]:
@@ -126,7 +128,7 @@ def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOpt
         if not isinstance(file, SourceFile):
             continue
         try:
-            table = tables.open_table(file, options) if file is given else _lying_about(file, items, files, options)
+            table = opening.open_table(file, options) if file is given else _without_texts(file, items, files, options)
             key = file_column(table, index, options) if table and files else None
             if table and (file is given or key or _is_called_metadata(file, table)):
                 found.append(Metadata(table, index, key, _options_for(table, options, _headers(others, options))))
@@ -138,12 +140,12 @@ def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOpt
     return found
 
 
-def _lying_about(file: SourceFile, items: list[_Item], files: list[SourceFile], options: ReadOptions) -> Table | None:
+def _without_texts(file: SourceFile, items: list[_Item], files: list[SourceFile], options: ReadOptions) -> Table | None:
     """The table, if it holds no texts and so may describe other files. A fault in it is reported when it is read."""
     if len(items) == 1 or not (files or "meta" in file.stem.lower()):
         return None
     try:
-        table = tables.open_table(file, options)
+        table = opening.open_table(file, options)
     except NeedsOption:
         return None
     text = columns.named(table.columns, options.text_column) or columns.candidates(table.columns, columns.FULL_TEXT)
@@ -169,7 +171,7 @@ class _Reader:
         self._metadata = metadata
         self._options = options
         usable = [
-            item for item in items if _is_table(item) or (isinstance(item, SourceFile) and formats.is_readable(item))
+            item for item in items if _is_table(item) or (isinstance(item, SourceFile) and readers.is_readable(item))
         ]
         self._is_alone = len(usable) == 1
         self._table_count = sum(map(_is_table, usable))
@@ -180,11 +182,11 @@ class _Reader:
         file = item if isinstance(item, SourceFile) else None
         count = 0
         try:
-            table = tables.open_table(item, self._options) if isinstance(item, SourceFile) else item
+            table = opening.open_table(item, self._options) if isinstance(item, SourceFile) else item
             dated = any(other.gives_dates for other in self._metadata)
             options = _options_for(table, self._options, (other.columns for other in self._metadata))
             by_name = self._year_named(file) and not columns.candidates(table.columns, [*columns.DATE, *columns.YEAR])
-            for draft in tables.read_rows(table, options, needs_date=not dated and not by_name):
+            for draft in opening.read_rows(table, options, needs_date=not dated and not by_name):
                 count += 1
                 if by_name and file and isinstance(draft, Draft) and not options.date_column:
                     self._names.date(draft, file)
@@ -194,7 +196,7 @@ class _Reader:
         except Exception as error:
             if self._is_alone and isinstance(error, NeedsOption):
                 raise DiachronyError(f"{item.source}: {error}") from error
-            yield formats.failure(item.source, error, count)
+            yield readers.failure(item.source, error, count)
 
     def _year_named(self, file: SourceFile | None) -> bool:
         """Tables that are split by year may be dated by their names. A lone `export_2024.csv` is not."""

@@ -157,11 +157,18 @@ class Model:
         from concurrent.futures import ThreadPoolExecutor
 
         settings, counts = self.settings, np.bincount(words, minlength=len(self.inputs))
-        kept = np.where(counts >= settings.min_count, counts, 0)
-        if not kept.any():
+        trained_counts = np.where(counts >= settings.min_count, counts, 0)
+        if not trained_counts.any():
             return counts
-        ratio = settings.subsampling * kept.sum() / np.maximum(kept, 1) if settings.subsampling else np.ones(len(kept))
-        keep, noise = ((np.sqrt(ratio) + ratio) * (kept > 0)).astype(np.float32), alias_table(kept**0.75)
+        ratio = (
+            settings.subsampling * trained_counts.sum() / np.maximum(trained_counts, 1)
+            if settings.subsampling
+            else np.ones(len(trained_counts))
+        )
+        keep, noise = (
+            ((np.sqrt(ratio) + ratio) * (trained_counts > 0)).astype(np.float32),
+            alias_table(trained_counts**0.75),
+        )
         fixed = (simd.shape(settings.dimensions), (self.inputs, self.outputs))
         sizes, rates = (
             (settings.window, settings.negatives, settings.n_outputs),

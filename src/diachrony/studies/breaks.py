@@ -4,8 +4,8 @@ import polars as pl
 
 from diachrony.analyses.audit.audit import quality_breaks
 from diachrony.analysis import Analysis
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.selection import periods
 
 
 def mark_breaks(corpus: Corpus, analysis: Analysis) -> Analysis:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from diachrony.corpus import executor, tagging
+from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.query import search
+from diachrony.corpus.search.query import search
+from diachrony.corpus.tags import tagging
 from diachrony.errors import DiachronyError, did_you_mean
 from diachrony.folding import fold_word
 

@@ -10,10 +10,10 @@ from diachrony.analyses.audit import language, quality
 from diachrony.analyses.audit.duplicates import find_duplicates
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables
 from diachrony.corpus.corpus import NO_VALUE, Corpus
-from diachrony.corpus.counts import all_counts
-from diachrony.corpus.integrity import read_checked
-from diachrony.corpus.languages import language_name
-from diachrony.corpus.periods import Periods, labels
+from diachrony.corpus.search.counts import all_counts
+from diachrony.corpus.selection.periods import Periods, labels
+from diachrony.corpus.store.integrity import read_checked
+from diachrony.corpus.words.languages import language_name
 from diachrony.wording import listed, plural
 
 Finding = tuple[str, str, str]

@@ -5,7 +5,7 @@ import polars as pl
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.passages import date_text
+from diachrony.corpus.search.passages import date_text
 from diachrony.stats.sampling import ranges
 
 OVERLAP = 0.7
@@ -22,15 +22,15 @@ def _sketches(corpus: Corpus) -> tuple[np.ndarray, pl.DataFrame]:
     def sketch(documents: np.ndarray) -> tuple[np.ndarray, pl.DataFrame]:
         sizes = corpus.sizes[documents]
         tokens, ends = hashes[words.ids[ranges(corpus.starts[documents], sizes)]], np.cumsum(sizes)
-        whole = np.add.reduceat(tokens * (2 * ranges(0 * sizes, sizes) + 1).view(np.uint64), ends - sizes)
+        text_hashes = np.add.reduceat(tokens * (2 * ranges(0 * sizes, sizes) + 1).view(np.uint64), ends - sizes)
         sequences = tokens.copy()
         for step in range(1, _SHINGLE):
             sequences *= _MIXER
             sequences[:-step] += tokens[step:]
-        kept = np.flatnonzero(sequences < np.uint64(2**64 // _ONE_IN))
-        owner = np.searchsorted(ends, kept, "right")
-        sample = pl.DataFrame({"document": documents[owner].astype(np.int32), "hash": sequences[kept]})
-        return whole, sample.filter(kept + _SHINGLE <= ends[owner]).unique()
+        sampled = np.flatnonzero(sequences < np.uint64(2**64 // _ONE_IN))
+        owner = np.searchsorted(ends, sampled, "right")
+        sample = pl.DataFrame({"document": documents[owner].astype(np.int32), "hash": sequences[sampled]})
+        return text_hashes, sample.filter(sampled + _SHINGLE <= ends[owner]).unique()
 
     wholes, samples = zip(*run_threads(sketch, corpus.stretches()), strict=True)
     return np.concatenate(wholes), pl.concat(samples)
@@ -49,8 +49,8 @@ def find_duplicates(corpus: Corpus) -> pl.DataFrame:
     Of two equal documents the later is the duplicate. So is the later of two that mostly hold each other, and
     otherwise the one that lies inside the other.
     """
-    whole, sample = _sketches(corpus)
-    equal = pl.DataFrame({"hash": whole}).with_row_index("document").cast({"document": pl.Int32})
+    text_hashes, sample = _sketches(corpus)
+    equal = pl.DataFrame({"hash": text_hashes}).with_row_index("document").cast({"document": pl.Int32})
     equal = equal.select("document", other=pl.col("document").min().over("hash"), overlap=1.0)
     equal = equal.filter(pl.col("document") != pl.col("other"))
     sample = sample.filter(~pl.col("document").is_in(equal["document"].implode()))

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.characters import UNSPACED
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import all_counts
-from diachrony.corpus.integrity import read_frame
-from diachrony.corpus.languages import language_code, language_name, stop_words
-from diachrony.corpus.passages import date_text
+from diachrony.corpus.search.counts import all_counts
+from diachrony.corpus.search.passages import date_text
+from diachrony.corpus.store.integrity import read_frame
+from diachrony.corpus.words.characters import UNSPACED
+from diachrony.corpus.words.languages import language_code, language_name, stop_words
 from diachrony.stats.sampling import ranges
 
 _STRETCHES, _TOKENS_A_STRETCH = 12, 25

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import Counts, forms_matching
+from diachrony.corpus.search.counts import Counts, forms_matching
+from diachrony.corpus.selection import periods
 
 MEASURES = {
     "one_off_words": "words that occur nowhere else",
@@ -76,13 +76,13 @@ def find_breaks(counts: Counts, shares: dict[str, np.ndarray]) -> pl.DataFrame:
                 separations = [_separation(values[before], values[after]) for before, after in (wide, near)]
                 if min(separations) >= _SEPARATION:
                     candidates.append((sum(separations) / 2, cut, name, *means))
-    kept: list[tuple] = []
+    breaks: list[tuple] = []
     for candidate in sorted(candidates, reverse=True):
-        if all(abs(candidate[1] - other[1]) > reach for other in kept):
-            kept.append(candidate)
-    kept.sort(key=lambda each: each[1])
-    table = pl.DataFrame([(*each[2:], each[0]) for each in kept], schema=BREAKS, orient="row")
-    days = periods.as_days(times[[each[1] for each in kept]], unit)
+        if all(abs(candidate[1] - other[1]) > reach for other in breaks):
+            breaks.append(candidate)
+    breaks.sort(key=lambda each: each[1])
+    table = pl.DataFrame([(*each[2:], each[0]) for each in breaks], schema=BREAKS, orient="row")
+    days = periods.as_days(times[[each[1] for each in breaks]], unit)
     return table.insert_column(0, periods.shown(days, unit).alias("date"))
 
 

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from diachrony.analysis import at_least, at_most
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import Counts, count
-from diachrony.corpus.languages import stop_words
-from diachrony.corpus.passages import passages
+from diachrony.corpus.search.counts import Counts, count
+from diachrony.corpus.search.passages import passages
+from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import DiachronyError
 from diachrony.stats import kld
 from diachrony.stats.floors import LEVEL, floor, q_values

@@ -10,10 +10,10 @@ from diachrony.analyses.divergence.contrast import FEATURES, Settings
 from diachrony.analyses.divergence.sliding import DIRECTIONS, Sliding
 from diachrony.analyses.divergence.windows import Windows, lay_out
 from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.periods import Unit
+from diachrony.corpus.selection import periods
+from diachrony.corpus.selection.periods import Unit
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.progress import track
 from diachrony.stats.floors import LEVEL, q_values

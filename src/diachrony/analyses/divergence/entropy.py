@@ -9,7 +9,7 @@ from diachrony.analyses.divergence.contrast import Counting
 from diachrony.analysis import Analysis, Tables, at_least, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.periods import Periods
+from diachrony.corpus.selection.periods import Periods
 from diachrony.errors import TooLittleData
 from diachrony.stats.across import across_periods, interval
 from diachrony.stats.floors import jackknife_error

@@ -9,8 +9,8 @@ import polars as pl
 from diachrony.analyses.divergence.contrast import Contrast, Settings, Side
 from diachrony.analyses.divergence.windows import Windows
 from diachrony.analysis import generator
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.selection import periods
 from diachrony.errors import DiachronyError
 from diachrony.stats import kld
 

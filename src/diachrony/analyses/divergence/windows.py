@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.periods import Unit, Width
+from diachrony.corpus.selection import periods
+from diachrony.corpus.selection.periods import Unit, Width
 from diachrony.errors import DiachronyError, TooLittleData
 
 _STEPS = {

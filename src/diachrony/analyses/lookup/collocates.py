@@ -7,9 +7,9 @@ import polars as pl
 
 from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import all_counts
-from diachrony.corpus.passages import around
-from diachrony.corpus.query import Hits, never_occurs, search
+from diachrony.corpus.search.counts import all_counts
+from diachrony.corpus.search.passages import around
+from diachrony.corpus.search.query import Hits, never_occurs, search
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.stats.sampling import ranges
 

@@ -5,8 +5,8 @@ import polars as pl
 
 from diachrony.analysis import Analysis, Tables, at_least, at_most, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.passages import passages
-from diachrony.corpus.query import Hits, Matches, never_occurs, search
+from diachrony.corpus.search.passages import passages
+from diachrony.corpus.search.query import Hits, Matches, never_occurs, search
 from diachrony.errors import DiachronyError
 
 SORTS = ("date", "left", "right", "match", "random")

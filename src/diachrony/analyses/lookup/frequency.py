@@ -8,8 +8,8 @@ import polars as pl
 
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.periods import Periods
-from diachrony.corpus.query import never_occurs, search
+from diachrony.corpus.search.query import never_occurs, search
+from diachrony.corpus.selection.periods import Periods
 from diachrony.errors import DiachronyError
 from diachrony.stats.across import rates_across
 

@@ -19,10 +19,10 @@ from diachrony.analyses.terms.masking import chunk_documents
 from diachrony.analysis import Analysis, Tables, at_least, generator
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import is_free, key, locked, remove, write_json, writing
-from diachrony.corpus.integrity import is_sealed, sealed
-from diachrony.corpus.languages import default_encoder
-from diachrony.corpus.query import never_occurs, search
+from diachrony.corpus.search.query import never_occurs, search
+from diachrony.corpus.store.files import is_free, key, locked, remove, write_json, writing
+from diachrony.corpus.store.integrity import is_sealed, sealed
+from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.progress import duration, say, track
 

@@ -11,9 +11,9 @@ import polars as pl
 from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.encoding.encoder import Context
 from diachrony.analyses.terms.usages import Usages
-from diachrony.corpus import carrying
-from diachrony.corpus.integrity import read_checked
-from diachrony.corpus.passages import excerpts
+from diachrony.corpus.search.passages import excerpts
+from diachrony.corpus.store import carrying
+from diachrony.corpus.store.integrity import read_checked
 from diachrony.stats.information import sum_rows
 
 _LEAST_FOUND, _LEAST_DOCUMENTS, _SPELLINGS_SAMPLED = 0.9, 0.5, 50_000

@@ -7,14 +7,14 @@ import polars as pl
 
 from diachrony.analyses.terms.carried import carried_fit
 from diachrony.analyses.terms.encoding.cache import UsageVectors
-from diachrony.analyses.terms.fits import kept
+from diachrony.analyses.terms.fits import cached_fit
 from diachrony.analyses.terms.usages import Usages
 from diachrony.analysis import generator
-from diachrony.corpus.fields import offer_names, read_names
-from diachrony.corpus.files import key
-from diachrony.corpus.integrity import kept_frame, read_checked, write_checked
-from diachrony.corpus.languages import stop_words
-from diachrony.corpus.passages import around, passages
+from diachrony.corpus.search.passages import around, passages
+from diachrony.corpus.store.fields import offer_names, read_names
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import cached_frame, read_checked, write_checked
+from diachrony.corpus.words.languages import stop_words
 from diachrony.stats import clustering
 from diachrony.stats.information import sum_rows
 from diachrony.stats.sampling import quota, ranges, sample_by_group
@@ -36,7 +36,7 @@ def affinity_clusters(usages: Usages, vectors: np.ndarray, cap: int, seed: int) 
             f"Affinity propagation found its exemplars among {len(sample):,} usages, where its rule asks for "
             f"{wanted.sum():,} (--affinity-cap). The others went to their nearest exemplar."
         )
-    labels = kept(usages.corpus.store, clustering.affinity_propagation, vectors, sample, random)
+    labels = cached_fit(usages.corpus.store, clustering.affinity_propagation, vectors, sample, random)
     if not len(labels):
         return None, ["Affinity propagation did not converge, so it gives no clusters and its measures are empty."]
     return labels, notes
@@ -82,7 +82,7 @@ def k_means_clusters(
     that the user has named takes the place of one that has no names.
     """
     corpus, keys = usages.corpus, pl.DataFrame({"key": stored.keys})
-    labels = kept(corpus.store, clustering.k_means, vectors, k, generator(seed, 4))
+    labels = cached_fit(corpus.store, clustering.k_means, vectors, k, generator(seed, 4))
 
     def name_for(usage_keys: list[str]) -> str:
         return key(query, stored.recipe.model.identity, stored.recipe.layers, k, seed, sorted(usage_keys))
@@ -94,7 +94,7 @@ def k_means_clusters(
     if not any(folder.glob("[0-9a-f]*")) and (carried := carried_fit(usages, vectors, stored, k, name_for)):
         write_checked(as_table(carried[1]), folder / f"{carried[0]}.parquet")
     own = folder / f"{key(folder.name, table['cluster'].to_list())}.parquet"
-    kept_frame(own, lambda: table)
+    cached_frame(own, lambda: table)
     files = {fit: corpus.path / "names" / f"clusters-{fit.stem}.csv" for fit in sorted(own.parent.glob("[0-9a-f]*"))}
     chosen = next((fit for fit in [own, *files] if read_names(files[fit])), own)
     if chosen == own:
@@ -144,6 +144,6 @@ def shares_over_time(usages: Usages, period: np.ndarray, labels: np.ndarray, kin
 def usage_map(usages: Usages, vectors: np.ndarray, labels: np.ndarray, names: pl.Series, seed: int) -> pl.DataFrame:
     random, period = generator(seed, 6), usages.period
     taken = sample_by_group(period, quota(np.bincount(period), _MAP_USAGES), random)
-    x, y = kept(usages.corpus.store, clustering.plane, vectors[taken], random).T.round(3)
+    x, y = cached_fit(usages.corpus.store, clustering.plane, vectors[taken], random).T.round(3)
     points = pl.DataFrame({"x": x, "y": y, "cluster": labels[taken] + 1, "name": names.gather(labels[taken])})
     return points.hstack(passages(usages.corpus, usages.hits[taken], 14))

@@ -6,7 +6,7 @@ import polars as pl
 from diachrony.analyses.terms.measures import Encoded
 from diachrony.analyses.terms.usages import Usages
 from diachrony.analysis import generator
-from diachrony.corpus.passages import citations, passages
+from diachrony.corpus.search.passages import citations, passages
 from diachrony.stats.information import sum_rows
 from diachrony.stats.shift import compare_usages, prt_without_each, unit_length, within_and_mix
 

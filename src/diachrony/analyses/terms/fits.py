@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.files import key
-from diachrony.corpus.integrity import kept_frame
-from diachrony.corpus.store import Store
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import cached_frame
+from diachrony.corpus.store.layout import Store
 from diachrony.version import __version__
 
 
-def kept(store: Store, fit: Callable[..., np.ndarray], *arguments: Any) -> np.ndarray:
+def cached_fit(store: Store, fit: Callable[..., np.ndarray], *arguments: Any) -> np.ndarray:
     """`fit(*arguments)`, which is worked out only once for the same arrays, numbers and state of randomness."""
     name = key(fit.__name__, [_described(each) for each in arguments], __version__, metadata.version("scikit-learn"))
-    table = kept_frame(store.layer("fits", f"{name}.parquet"), lambda: pl.DataFrame({"value": fit(*arguments)}))
+    table = cached_frame(store.layer("fits", f"{name}.parquet"), lambda: pl.DataFrame({"value": fit(*arguments)}))
     return table["value"].to_numpy()
 
 

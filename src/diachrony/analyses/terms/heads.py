@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from diachrony.corpus import executor, index, pipelines
+from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import key
-from diachrony.corpus.integrity import kept_frame, read_checked, read_rows
-from diachrony.corpus.query import Hits
-from diachrony.corpus.shards import read_imported
-from diachrony.corpus.tagger import spacy_documents, with_plain_forms
+from diachrony.corpus.search import index
+from diachrony.corpus.search.query import Hits
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import cached_frame, read_checked, read_rows
+from diachrony.corpus.store.shards import read_imported
+from diachrony.corpus.tags import pipelines
+from diachrony.corpus.tags.tagger import spacy_documents, with_plain_forms
 from diachrony.errors import TooLittleData
 from diachrony.progress import track
 from diachrony.stats.sampling import ranges
@@ -38,7 +40,7 @@ class _Job:
 
 
 def _kept_parse(job: _Job) -> pl.DataFrame:
-    return kept_frame(job.path, lambda: _parse(job))
+    return cached_frame(job.path, lambda: _parse(job))
 
 
 def _parse(job: _Job) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 
 from diachrony.analysis import generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.passages import document_tokens
+from diachrony.corpus.search.passages import document_tokens
 from diachrony.errors import DiachronyError
 from diachrony.progress import track
 

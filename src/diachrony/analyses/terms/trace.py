@@ -11,13 +11,13 @@ from diachrony.analyses.terms import clusters, heads, measures, neighbours
 from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.explain import explain
-from diachrony.analyses.terms.fits import kept
+from diachrony.analyses.terms.fits import cached_fit
 from diachrony.analyses.terms.measures import Encoded
 from diachrony.analyses.terms.usages import Usages, contexts_of, find_usages
 from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group, few_shuffles_note, generator
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.passages import passages
+from diachrony.corpus.search.passages import passages
+from diachrony.corpus.selection import periods
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.folding import fold_word
 from diachrony.stats import clustering
@@ -287,7 +287,7 @@ class Trace:
 
     def _silhouettes(self) -> pl.DataFrame:
         ks, random = range(2, 16), generator(self.settings.seed, 9)
-        scores = kept(self.usages.corpus.store, clustering.silhouettes, self.encoded.vectors, ks, random)
+        scores = cached_fit(self.usages.corpus.store, clustering.silhouettes, self.encoded.vectors, ks, random)
         return pl.DataFrame({"k": ks, "silhouette": scores}).drop_nans()
 
     def _listing(self) -> pl.DataFrame:

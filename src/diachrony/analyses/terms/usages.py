@@ -7,13 +7,13 @@ import numpy as np
 
 from diachrony.analyses.terms.encoding.encoder import Context
 from diachrony.analysis import generator
-from diachrony.corpus import periods
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.languages import stop_words
-from diachrony.corpus.passages import around, excerpts
-from diachrony.corpus.periods import Periods
-from diachrony.corpus.query import Hits, Matches, never_occurs, search
-from diachrony.corpus.sentences import LONGEST_SENTENCE
+from diachrony.corpus.search.passages import around, excerpts
+from diachrony.corpus.search.query import Hits, Matches, never_occurs, search
+from diachrony.corpus.selection import periods
+from diachrony.corpus.selection.periods import Periods
+from diachrony.corpus.words.languages import stop_words
+from diachrony.corpus.words.sentences import LONGEST_SENTENCE
 from diachrony.errors import TooLittleData
 from diachrony.stats.sampling import quota, sample_by_group
 

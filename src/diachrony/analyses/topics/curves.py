@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.periods import Periods
+from diachrony.corpus.selection.periods import Periods
 from diachrony.stats import gibbs
 from diachrony.stats.across import Columns, across_periods, interval
 from diachrony.stats.floors import jackknife_error

@@ -14,8 +14,8 @@ from diachrony.analyses.topics.training import Model, Training
 from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.fields import offer_names, read_names, save_field
-from diachrony.corpus.passages import citations
+from diachrony.corpus.search.passages import citations
+from diachrony.corpus.store.fields import offer_names, read_names, save_field
 from diachrony.errors import DiachronyError
 from diachrony.stats.information import entropy, shares
 

@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from diachrony.corpus import carrying, executor, index
+from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import numbering, running_text, vocabulary
-from diachrony.corpus.files import key, locked, remove, whole, write_json
-from diachrony.corpus.integrity import Damaged, read_checked, reading, write_checked
-from diachrony.corpus.languages import stop_words
+from diachrony.corpus.search import index
+from diachrony.corpus.search.counts import numbering, running_text, vocabulary
+from diachrony.corpus.store import carrying
+from diachrony.corpus.store.files import atomically, key, locked, remove, write_json
+from diachrony.corpus.store.integrity import Damaged, read_checked, reading, write_checked
+from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.folding import fold_word
 from diachrony.progress import say, track
@@ -76,7 +78,7 @@ def load_model(folder: Path) -> Model:
 
 def _save(folder: Path, sampler: gibbs.Sampler, unit: str, words: pl.Series, trace: list[tuple[int, float]]) -> None:
     record = {"format": FORMAT, "version": VERSION, "unit": unit, "iterations": sampler.iteration, "beta": gibbs.BETA}
-    with whole(folder) as temporary:
+    with atomically(folder) as temporary:
         write_json(temporary / "model.json", {**record, "alpha": sampler.alpha.tolist(), "trace": trace})
         counts = pl.DataFrame({"word": words, "counts": sampler.by_word.astype(np.uint32)})
         write_checked(counts, temporary / "words.parquet")

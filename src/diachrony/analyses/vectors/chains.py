@@ -11,10 +11,10 @@ import polars as pl
 from diachrony.analysis import generator
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import numbering, running_text, vocabulary
-from diachrony.corpus.files import key, locked, remove
-from diachrony.corpus.integrity import is_sealed, read_frame, reading, sealed, write_array
-from diachrony.corpus.languages import stop_words
+from diachrony.corpus.search.counts import numbering, running_text, vocabulary
+from diachrony.corpus.store.files import key, locked, remove
+from diachrony.corpus.store.integrity import is_sealed, read_frame, reading, sealed, write_array
+from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import TooLittleData
 from diachrony.progress import track
 from diachrony.stats.shift import unit_length

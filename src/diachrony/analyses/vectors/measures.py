@@ -10,7 +10,7 @@ import polars as pl
 from diachrony.analyses.vectors.chains import Space
 from diachrony.analyses.vectors.spaces import Spaces
 from diachrony.analysis import generator
-from diachrony.corpus.query import search
+from diachrony.corpus.search.query import search
 from diachrony.stats import geometry
 
 _PAIRS, _SAMPLED_WORDS, _CONTENT_WORDS, _NEIGHBOURS, _MEMBERS, _NEIGHBOURHOODS = 2000, 1000, 2000, 10, 30, 1000

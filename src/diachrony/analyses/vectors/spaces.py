@@ -12,10 +12,10 @@ import polars as pl
 from diachrony.analyses.vectors.chains import Chain, Plan, train_chains
 from diachrony.analysis import MIN_DOCUMENTS, at_least, at_most
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import whole
-from diachrony.corpus.languages import stop_words
-from diachrony.corpus.periods import Periods
-from diachrony.corpus.query import never_occurs
+from diachrony.corpus.search.query import never_occurs
+from diachrony.corpus.selection.periods import Periods
+from diachrony.corpus.store.files import atomically
+from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.folding import fold_word
 
@@ -113,7 +113,7 @@ class Spaces:
         for start, space in zip(self.periods.frame["start"], self.chains[0], strict=True):
             if len(space.rows):
                 table = pl.DataFrame(space.vectors).insert_column(0, self.words[space.rows].str.replace_all(r"\s", "_"))
-                with whole(folder / f"vectors-{start}.txt") as temporary, temporary.open("wb") as file:
+                with atomically(folder / f"vectors-{start}.txt") as temporary, temporary.open("wb") as file:
                     file.write("{} {}\n".format(*space.vectors.shape).encode())
                     table.write_csv(file, separator=" ", include_header=False, quote_style="never")
                 yield folder / f"vectors-{start}.txt"

@@ -12,7 +12,7 @@ from diachrony.analyses.vectors.layout import vocabulary_map
 from diachrony.analyses.vectors.spaces import LEAST_WORDS, TOKENS_A_PERIOD, Spaces, require_word
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, at_most, by_group
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.periods import Periods
+from diachrony.corpus.selection.periods import Periods
 from diachrony.folding import fold_word
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from diachrony.analysis import Analysis
-from diachrony.corpus.counts import UNIT_NAMES
+from diachrony.corpus.search.counts import UNIT_NAMES
 from diachrony.report.blocks import (
     BAND_CAPTION,
     Block,

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from diachrony.analyses.terms.encoding.cache import UsageVectors
-from diachrony.analyses.terms.encoding.encoder import Recipe
+from diachrony.analyses.terms.encoding.models import Recipe
 from diachrony.analyses.terms.usages import background, contexts_of
 from diachrony.analysis import MIN_DOCUMENTS, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import key
-from diachrony.corpus.passages import passages
-from diachrony.corpus.query import Hits, search
+from diachrony.corpus.search.passages import passages
+from diachrony.corpus.search.query import Hits, search
+from diachrony.corpus.store.files import key
 from diachrony.stats.shift import compare_usages, unit_length
 
 LEAST_USAGES = 10

@@ -13,10 +13,10 @@ from diachrony.analyses.vectors.chains import Plan
 from diachrony.analyses.vectors.spaces import TOKENS_A_PERIOD, Spaces
 from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.languages import default_encoder
-from diachrony.corpus.matching.cql import is_cql
-from diachrony.corpus.periods import Periods
-from diachrony.corpus.query import never_occurs, search
+from diachrony.corpus.search.matching.cql import is_cql
+from diachrony.corpus.search.query import never_occurs, search
+from diachrony.corpus.selection.periods import Periods
+from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import TooLittleData
 from diachrony.folding import fold
 from diachrony.stats import skipgram

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.counts import count
+from diachrony.corpus.search.counts import count
 from diachrony.stats import kld
 from diachrony.stats.floors import LEVEL, q_values
 

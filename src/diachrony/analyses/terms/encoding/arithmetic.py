@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from diachrony.analyses.terms.encoding.encoder import Recipe
 from diachrony.analyses.terms.encoding.int8 import quantise
-from diachrony.analyses.terms.encoding.models import Model
+from diachrony.analyses.terms.encoding.models import Model, Recipe
 
 Inputs = list[tuple[int, ...]]
 Forward = Callable[[Inputs, list[tuple[int, np.ndarray]]], list[np.ndarray]]

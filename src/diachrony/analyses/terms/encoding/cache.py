@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms.encoding.encoder import Context, Recipe, encoder_for
+from diachrony.analyses.terms.encoding.encoder import Context, encoder_for
+from diachrony.analyses.terms.encoding.models import Recipe
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import key, locked
-from diachrony.corpus.integrity import is_sealed, read_frame, sealed
-from diachrony.corpus.languages import stop_words
+from diachrony.corpus.store.files import key, locked
+from diachrony.corpus.store.integrity import is_sealed, read_frame, sealed
+from diachrony.corpus.words.languages import stop_words
 from diachrony.folding import fold_word
 from diachrony.progress import track
 

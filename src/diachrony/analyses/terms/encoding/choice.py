@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms.encoding.encoder import Context, Recipe, encoder_for
-from diachrony.analyses.terms.encoding.models import best_device, choose_layers, find_model
+from diachrony.analyses.terms.encoding.encoder import Context, encoder_for
+from diachrony.analyses.terms.encoding.models import Recipe, best_device, choose_layers, find_model
 from diachrony.analyses.terms.usages import background, contexts_of
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.files import key
-from diachrony.corpus.integrity import kept_frame
-from diachrony.corpus.languages import default_encoder
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import cached_frame
+from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import DiachronyError
 from diachrony.stats.shift import unit_length
 
@@ -44,14 +44,14 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
         path = corpus.store.layer(
             "usages", f"probe-{key(found.identity, fast.layers, arithmetic, fast.device)}.parquet"
         )
-        if kept_frame(path, partial(_probe, corpus, exact, fast))["mean_cosine"].item() >= FAITHFUL:
+        if cached_frame(path, partial(_probe, corpus, exact, fast))["mean_cosine"].item() >= FAITHFUL:
             return fast
     return exact
 
 
 def _probe(corpus: Corpus, exact: Recipe, fast: Recipe) -> pl.DataFrame:
-    whole = Corpus(corpus.store, corpus.store.documents)
-    contexts = contexts_of(whole, background(whole, _PROBES, seed=0))
+    all_documents = Corpus(corpus.store, corpus.store.documents)
+    contexts = contexts_of(all_documents, background(all_documents, _PROBES, seed=0))
     reference = targets(exact, contexts)
     known = ~np.isnan(reference).any(axis=1)
     return pl.DataFrame({"mean_cosine": [np.nan_to_num(mean_cosine(reference[known], targets(fast, contexts)[known]))]})

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from diachrony.analyses.terms.encoding import models
-from diachrony.analyses.terms.encoding.models import Model
-from diachrony.corpus.files import key
+from diachrony.analyses.terms.encoding.models import Recipe
+from diachrony.corpus.store.files import key
 
 _SUBWORDS_A_BATCH = {"cpu": 512, "cuda": 32_768, "mps": 8192}
 
@@ -25,16 +25,6 @@ class Context:
     def key(self) -> str:
         """What the target's vector and cluster are stored under."""
         return key(self.text, self.spans[0])
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """Everything that shapes a vector. `arithmetic` is `float32`, `float16` (on a GPU), `bfloat16` or `int8`."""
-
-    model: Model
-    layers: tuple[int, ...]
-    arithmetic: str = "float32"
-    device: str = "cpu"
 
 
 class Encoder:
@@ -57,8 +47,8 @@ class Encoder:
             offsets, spans = np.array(encoding.offsets).reshape(-1, 2), np.array(context.spans)
             ordinary = np.array(encoding.special_tokens_mask) == 0
             inside = (offsets[:, 0] < spans[:, 1:]) & (offsets[:, 1] > spans[:, :1]) & ordinary
-            kept = self._window(ordinary, inside[0])
-            inputs.append((tuple(np.array(encoding.ids)[kept].tolist()), inside[:, kept]))
+            in_window = self._window(ordinary, inside[0])
+            inputs.append((tuple(np.array(encoding.ids)[in_window].tolist()), inside[:, in_window]))
         return inputs
 
     def _window(self, ordinary: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -68,9 +58,9 @@ class Encoder:
         places, room = np.flatnonzero(ordinary), self.limit - int((~ordinary).sum())
         middle = int(np.flatnonzero(target[ordinary]).mean()) if target.any() else 0
         first = int(np.clip(middle - room // 2, 0, len(places) - room))
-        kept = ~ordinary
-        kept[places[first : first + room]] = True
-        return kept
+        in_window = ~ordinary
+        in_window[places[first : first + room]] = True
+        return in_window
 
     def encode(self, contexts: Sequence[Context]) -> list[np.ndarray]:
         """An array (spans, dimensions) for each context. A span for which the tokenizer has no subword gets NaN."""

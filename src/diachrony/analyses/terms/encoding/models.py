@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from diachrony.corpus.files import key_of_files
+from diachrony.corpus.store.files import key_of_files
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
@@ -29,6 +29,16 @@ class Model:
     n_layers: int
     width: int
     kind: str
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that shapes a vector. `arithmetic` is `float32`, `float16` (on a GPU), `bfloat16` or `int8`."""
+
+    model: Model
+    layers: tuple[int, ...]
+    arithmetic: str = "float32"
+    device: str = "cpu"
 
 
 def _unloadable(name: str, reason: object) -> DiachronyError:

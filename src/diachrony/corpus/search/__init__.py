@@ -1,0 +1,1 @@
+"""Finding and counting in the stored tokens, and the way back to passages."""

@@ -1,0 +1,1 @@
+"""The corpus on disk: its layout, how it is written, and how older ones are migrated."""

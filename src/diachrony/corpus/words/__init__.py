@@ -1,0 +1,1 @@
+"""Text to tokens, sentences and words, in each language."""

@@ -1,0 +1,1 @@
+"""Repairs of what printing, OCR and conversion did to a text."""

@@ -1,0 +1,1 @@
+"""Dates, from the way they are written and from the names of files."""

@@ -1,0 +1,1 @@
+"""Tables in any format, read as documents, as metadata or as lists."""
