@@ -1,10 +1,10 @@
-"""What every analysis returns: tables, the facts that shaped them, and notes for the reader."""
+"""What every analysis returns: tables, the settings that shaped them, and notes for the reader."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,11 @@ from diachrony.errors import DiachronyError, TooLittleData
 
 if TYPE_CHECKING:
     from diachrony.corpus.corpus import Corpus
+    from diachrony.corpus.selection.periods import Periods
 
 Table = pl.DataFrame | Callable[[], pl.DataFrame]
+S = TypeVar("S")
+A = TypeVar("A", bound="Analysis[Any]")
 MIN_DOCUMENTS = 3
 
 
@@ -46,18 +49,38 @@ class Tables(Mapping[str, pl.DataFrame]):
             self._made.pop(name, None)
 
 
-@dataclass
-class Analysis:
-    """`facts` holds the settings as they were resolved, and single figures. `state` serves follow-up questions."""
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Generic[S]):
+    """`settings` is a frozen dataclass of the options as they were given. `groups` is filled under `--by`.
 
-    tables: Tables
-    facts: dict[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    state: Any = None
-    groups: dict[str, Analysis] = field(default_factory=dict)
+    Each analysis adds fields of its own: figures, and with `repr=False` what serves follow-up questions.
+    """
+
+    settings: S = field(repr=False)
+    tables: Tables = field(repr=False)
+    notes: Sequence[str] = field(default=(), repr=False)
+    groups: Mapping[str, Self] = field(default_factory=dict, repr=False)
+
+    def resolved(self) -> dict[str, Any]:
+        """The settings and figures, for the record of a run. A figure replaces a setting of the same name."""
+        settings: Any = self.settings
+        return {**asdict(settings), **{each.name: getattr(self, each.name) for each in fields(self) if each.repr}}
+
+    def with_notes_first(self, notes: Sequence[str]) -> Self:
+        return replace(self, notes=[*notes, *self.notes])
 
 
-def by_group(corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], Analysis]) -> Analysis:
+@dataclass(frozen=True, kw_only=True)
+class Periodic(Analysis[S]):
+    """An analysis of a corpus that is divided into periods."""
+
+    periods: Periods = field(repr=False)
+
+    def resolved(self) -> dict[str, Any]:
+        return {**super().resolved(), "period": self.periods.setting, "periods": self.periods.words}
+
+
+def by_group(corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], A]) -> A:
     """Analyse all documents, or each group of them, stacking the groups' tables under a column `group`.
 
     `analyse` is told which documents to take. A group with too little data gets a note and does not stop the others.
@@ -81,9 +104,7 @@ def by_group(corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], Ana
             how="diagonal_relaxed",
         )
 
-    return Analysis(
-        Tables(**{name: stacked(name) for name in first.tables}), {**first.facts, "by": by}, notes, None, groups
-    )
+    return replace(first, tables=Tables(**{name: stacked(name) for name in first.tables}), notes=notes, groups=groups)
 
 
 def generator(seed: int, *labels: int) -> np.random.Generator:
@@ -102,14 +123,3 @@ def at_most(most: float, **options: float | None) -> None:
     for name, value in options.items():
         if value is not None and not value <= most:
             raise DiachronyError(f"--{name.replace('_', '-')} is {value}, but the limit is {most:,}.")
-
-
-def few_shuffles_note(distinct: pl.Series) -> list[str]:
-    """A note if some tests had so few distinct shuffles that their p cannot reach .05."""
-    few = int((distinct < 20).sum())
-    if not few:
-        return []
-    return [
-        f"In {few} of {distinct.count()} comparisons the documents are so few, or so unlike in size, that fewer than "
-        "20 distinct shuffles exist. There p cannot fall under .05, whatever changed (see n_distinct_shuffles)."
-    ]

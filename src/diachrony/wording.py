@@ -30,3 +30,7 @@ def probability(value: float | None, letter: str = "p") -> str:
 def number(value: float) -> str:
     """Three significant digits, without an exponent where one can be avoided."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -2,12 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from diachrony.stats.shuffles import Shuffler, strata
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 from diachrony.stats import floors, peaks, sampling
-from diachrony.stats.shuffles import Shuffler, strata
 
 documents = st.lists(st.tuples(st.integers(1, 9), st.integers(0, 1)), min_size=1, max_size=40).map(np.array)
 

@@ -1,46 +1,30 @@
 """Make, open, inspect and export a corpus."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from diachrony.api.verbs import File, Texts, Time, many, opened, verb
+from diachrony.api.options import File, Ingesting, Shared, Source, Texts, Time, many, reading_of
+from diachrony.api.selecting import opened, selected
+from diachrony.api.verbs import verb
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
 if TYPE_CHECKING:
     from diachrony.api.results import Result
+    from diachrony.api.typed_results import Info
     from diachrony.corpus.corpus import Corpus
     from diachrony.corpus.store.ingesting import Mode
     from diachrony.corpus.store.layout import Manifest
 
 
-def open(path: File) -> Corpus:
+def open(path: File) -> "Corpus":
     """Open a corpus that `ingest` made, or the documents that the study in a folder chose."""
     return opened(path)
 
 
 @verb
-def ingest(
-    *sources: Any,
-    out: File,
-    metadata: File | None = None,
-    text_column: str | None = None,
-    date_column: str | None = None,
-    id_column: str | None = None,
-    columns: Texts = (),
-    date_order: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    language: str | None = None,
-    pipeline: str | None = None,
-    spelling: File | None = None,
-    keyword: Texts = (),
-    add: bool = False,
-    replace: bool = False,
-) -> Corpus:
+def ingest(*sources: Any, out: File, add: bool = False, replace: bool = False, **shared: Unpack[Ingesting]) -> "Corpus":
     """Read dated texts into a corpus.
 
     Parameters
@@ -49,45 +33,23 @@ def ingest(
         Files, folders, globs or zip archives; in Python also Polars or pandas frames.
     out
         The corpus folder: a new one, or a corpus to bring up to date.
-    metadata
-        A table of dates and other fields, joined by id or file name.
-    text_column
-        The column of texts, if its name is not a usual one.
-    date_column
-        The column of dates, if its name is not a usual one.
-    id_column
-        The column of ids, if its name is not a usual one.
-    columns
-        The columns of a VRT file, such as word,pos,lemma.
-    date_order
-        dmy or mdy, for dates such as 03/04/1791.
-    encoding
-        The encoding of text files that are neither Unicode nor Windows-1252.
-    sheet
-        The sheet of a workbook to read.
-    language
-        A code or name, such as deu or Latin. It chooses the pipeline, the stop words and the encoder. By default, en.
-    pipeline
-        The spaCy pipeline for lemmas, tags and parses: a name or a folder.
-    spelling
-        A table of two columns: a variant, and the spelling that replaces it.
-    keyword
-        Take only documents whose text or title has a match of this query. May be repeated.
     add
         Keep the corpus's documents that these sources do not have.
     replace
         Drop the corpus's documents that these sources do not have.
     """
-    reading = {name: value for name, value in locals().items() if name not in ("sources", "out", "add", "replace")}
     if add and replace:
         raise DiachronyError("--add keeps earlier documents and --replace drops them. Give one of the two.")
-    return read_into(Path(out), many(sources), "add" if add else "replace" if replace else "update", **reading)
+    mode: Mode = "update"
+    if add or replace:
+        mode = "add" if add else "replace"
+    return read_into(Path(out), many(sources), mode, **reading_of(shared))
 
 
 def read_into(
     out: Path,
     given: list[Any],
-    mode: Mode,
+    mode: "Mode",
     *,
     columns: Texts = (),
     language: str | None = None,
@@ -95,7 +57,7 @@ def read_into(
     spelling: File | None = None,
     keyword: Texts = (),
     **reading: Any,
-) -> Corpus:
+) -> "Corpus":
     """The work of `ingest`, which a study does too. `reading` has the other fields of `ReadOptions`."""
     from diachrony.analyses.audit.language import language_warning
     from diachrony.corpus import executor
@@ -138,7 +100,9 @@ def read_into(
     return corpus
 
 
-def _settings(stored: Manifest | None, language: str | None, pipeline: str | None, spelling: File | None) -> Manifest:
+def _settings(
+    stored: "Manifest | None", language: str | None, pipeline: str | None, spelling: File | None
+) -> "Manifest":
     """What is not given stays as the corpus has it."""
     from diachrony.corpus.store.layout import Manifest
     from diachrony.corpus.tags import pipelines
@@ -157,31 +121,36 @@ def _settings(stored: Manifest | None, language: str | None, pipeline: str | Non
     return Manifest(code, pipeline or default, table)
 
 
-def ingest_account(corpus: Corpus) -> Result:
+def ingest_account(corpus: "Corpus") -> "Result":
     """What the last ingest took, cleaned and could not use."""
-    from diachrony.analysis import Analysis, Tables
+    from diachrony.analyses.audit.account import last_ingest
     from diachrony.api.results import Result
-    from diachrony.corpus.store.integrity import read_checked
     from diachrony.report.sections.corpus import ingested
 
-    store = corpus.store
-    facts = {**store.manifest.ingest, "reused": store.remembered("reused", bool), "path": str(corpus.path)}
-    facts.update(n_documents=len(corpus), n_tokens=corpus.n_tokens, span=corpus.span)
-    return Result(corpus, Analysis(Tables(problems=read_checked(corpus.path / "problems.parquet")), facts), ingested)
+    return Result(corpus, last_ingest(corpus), ingested)
 
 
 @verb
-def info(corpus: Corpus, *, period: Time = None, by: str | None = None) -> Result:
+def info(corpus: Source, *, period: Time = None, by: str | None = None, **shared: Unpack[Shared]) -> "Info":
     """Sizes over time, and what is wrong with the data."""
-    from diachrony.analyses.audit.audit import audit
-    from diachrony.api.results import Result
+    from diachrony.analyses.audit.audit import Settings, audit
+    from diachrony.api.typed_results import Info
     from diachrony.report.sections import corpus as sections
 
-    return Result(corpus, audit(corpus, period=period, by=by), sections.info)
+    corpus = selected(corpus, shared)
+    return Info(corpus, audit(corpus, Settings(period=period, by=by)), sections.info)
 
 
 @verb
-def export(corpus: Corpus, *, out: File, tags: bool = True, source_text: bool = False, overwrite: bool = False) -> Path:
+def export(
+    corpus: Source,
+    *,
+    out: File,
+    tags: bool = True,
+    source_text: bool = False,
+    overwrite: bool = False,
+    **shared: Unpack[Shared],
+) -> Path:
     """Write the documents as a table, or the tokens as VRT or CoNLL-U.
 
     Parameters
@@ -202,5 +171,5 @@ def export(corpus: Corpus, *, out: File, tags: bool = True, source_text: bool = 
         raise DiachronyError(
             f"{path} exists. Choose another --out" + ("." if path.is_dir() else ", or give --overwrite.")
         )
-    exporting.export(corpus, path, tags=tags, source_text=source_text)
+    exporting.export(selected(corpus, shared), path, tags=tags, source_text=source_text)
     return path

@@ -1,28 +1,19 @@
 """How words and grammar differ over time, or between two subcorpora."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, Unpack
 
-from typing import TYPE_CHECKING
-
-from diachrony.api.verbs import HELP, Texts, Time, many, settings_from, verb
+from diachrony.api.options import Shared, Source, Texts, Time, many
+from diachrony.api.selecting import selected
+from diachrony.api.verbs import verb
 
 if TYPE_CHECKING:
     from diachrony.api.follow_ups import Divergence
-    from diachrony.api.results import Result
-    from diachrony.corpus.corpus import Corpus
-
-HELP.update(
-    unit="word, lemma, or pos3 for part-of-speech trigrams.",
-    smoothing="The weight of the whole corpus in each side's distribution.",
-    min_count="How often a feature must occur in the corpus.",
-    all_tokens="Count punctuation, numbers and single letters too.",
-    top="How many features to list for each side. 0 lists all that pass the test.",
-)
+    from diachrony.api.typed_results import Comparison, Entropy
 
 
 @verb
 def divergence(
-    corpus: Corpus,
+    corpus: Source,
     *,
     unit: str = "lemma",
     window: Time = None,
@@ -38,13 +29,14 @@ def divergence(
     all_tokens: bool = False,
     top: int = 50,
     seed: int = 0,
-) -> Divergence:
+    **shared: Unpack[Shared],
+) -> "Divergence":
     """When the language changed: each date's future against its past.
 
     Parameters
     ----------
     window
-        The length of the past and of the future: 10, 6m or 30d. By default 10 years, or less in a short corpus.
+        The length of the past and of the future: 10, 6m or 30d. By default 10 years, or what the corpus supports.
     step
         The distance between dates. By default 2 years, or about a fifth of the window.
     span
@@ -52,21 +44,35 @@ def divergence(
     feature
         Give this feature's contribution over time. May be repeated. By default, those that lead the first peak.
     """
-    options = dict(locals())
-    from diachrony.analyses.divergence import curve
-    from diachrony.analyses.divergence.contrast import Settings
+    from diachrony.analyses.audit.audit import quality_breaks
+    from diachrony.analyses.divergence.curve import Settings, divergence
     from diachrony.api.follow_ups import Divergence
     from diachrony.report.sections import divergence as sections
-    from diachrony.studies.breaks import mark_breaks
 
-    settings = settings_from(Settings, options)
-    analysis = curve.divergence(corpus, settings, window=window, step=step, span=span, features=many(feature), by=by)
-    return Divergence(corpus, mark_breaks(corpus, analysis), sections.divergence)
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        window=window,
+        step=step,
+        span=span,
+        features=many(feature),
+        smoothing=smoothing,
+        top=top,
+        unit=unit,
+        by=by,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_count=min_count,
+        min_documents=min_documents,
+        all_tokens=all_tokens,
+        seed=seed,
+    )
+    breaks = quality_breaks(corpus, capitals=unit == "pos3")
+    return Divergence(corpus, divergence(corpus, settings, breaks), sections.divergence)
 
 
 @verb
 def compare(
-    corpus: Corpus,
+    corpus: Source,
     first: str,
     second: str,
     *,
@@ -80,7 +86,8 @@ def compare(
     all_tokens: bool = False,
     top: int = 50,
     seed: int = 0,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Comparison":
     """Two subcorpora against each other, such as two decades or two journals.
 
     Parameters
@@ -90,20 +97,30 @@ def compare(
     second
         Another filter.
     """
-    options = dict(locals())
-    from diachrony.analyses.divergence.compare import compare
-    from diachrony.analyses.divergence.contrast import Settings
-    from diachrony.api.results import Result
+    from diachrony.analyses.divergence.compare import Settings, compare
+    from diachrony.api.typed_results import Comparison
     from diachrony.report.sections import divergence as sections
 
-    return Result(
-        corpus, compare(corpus, (str(first), str(second)), settings_from(Settings, options), by), sections.comparison
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        filters=[str(first), str(second)],
+        smoothing=smoothing,
+        top=top,
+        unit=unit,
+        by=by,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_count=min_count,
+        min_documents=min_documents,
+        all_tokens=all_tokens,
+        seed=seed,
     )
+    return Comparison(corpus, compare(corpus, settings), sections.comparison)
 
 
 @verb
 def entropy(
-    corpus: Corpus,
+    corpus: Source,
     *,
     unit: str = "word",
     period: Time = None,
@@ -114,14 +131,23 @@ def entropy(
     min_documents: int = 3,
     all_tokens: bool = False,
     seed: int = 0,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Entropy":
     """How varied the words of each period are: their plain unigram entropy."""
-    options = dict(locals())
-    from diachrony.analyses.divergence.contrast import Counting
-    from diachrony.analyses.divergence.entropy import unigram_entropy
-    from diachrony.api.results import Result
+    from diachrony.analyses.divergence.entropy import Settings, unigram_entropy
+    from diachrony.api.typed_results import Entropy
     from diachrony.report.sections import divergence as sections
 
-    return Result(
-        corpus, unigram_entropy(corpus, settings_from(Counting, options), period=period, by=by), sections.entropy
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        period=period,
+        unit=unit,
+        by=by,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_count=min_count,
+        min_documents=min_documents,
+        all_tokens=all_tokens,
+        seed=seed,
     )
+    return Entropy(corpus, unigram_entropy(corpus, settings), sections.entropy)

@@ -1,28 +1,54 @@
 """Results that can be asked further questions."""
 
+from __future__ import annotations
+
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
-from diachrony.api.results import Result
-from diachrony.api.verbs import VERBS, File, Texts, many
+from diachrony.analysis import A
+from diachrony.api.calls import VERBS
+from diachrony.api.options import File, Texts, many
+from diachrony.api.typed_results import Claiming
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.fields import give_names
 from diachrony.errors import DiachronyError
 
+if TYPE_CHECKING:
+    from diachrony.analyses.divergence.curve import DivergenceAnalysis  # noqa: F401
+    from diachrony.analyses.terms.trace import TermAnalysis  # noqa: F401
+    from diachrony.analyses.topics.topics import TopicAnalysis  # noqa: F401
+    from diachrony.analyses.vectors.vectors import VectorAnalysis  # noqa: F401
 
-class Divergence(Result):
-    def _sliding(self) -> Any:
-        if self.analysis.state is None:
-            raise DiachronyError("This result has several groups. Run one of them alone, with `where`, and ask that.")
-        return self.analysis.state
+
+def _ungrouped(analysis: A) -> A:
+    if analysis.groups:
+        raise DiachronyError("This result has several groups. Run one of them alone, with `where`, and ask that.")
+    return analysis
+
+
+class Divergence(Claiming["DivergenceAnalysis"]):
+    timeline: pl.DataFrame
+    """`future` and `past` at each date, with their floors, intervals and the ordinary drift."""
+    features: pl.DataFrame
+    """What arrives and leaves at each date."""
+    peaks: pl.DataFrame
+    """Peaks by prominence, each set against the ordinary drift."""
+    periods: pl.DataFrame
+    """The periods between the peaks."""
+    passages: pl.DataFrame
+    """Examples of the leading features at the peaks."""
+    contributions: pl.DataFrame
+    """Single features' parts over time."""
+    span: pl.DataFrame
+    """With `span`, the features that vary most over it."""
 
     def nearest(self, date: Any) -> Any:
         """The date of the curve that is nearest to `date`."""
-        windows = self._sliding().windows
+        windows = _ungrouped(self.analysis).sliding.windows
         return windows.dates[windows.nearest(date)]
 
     def at(self, date: Any) -> pl.DataFrame:
@@ -31,24 +57,24 @@ class Divergence(Result):
 
     def over(self, start: Any, end: Any) -> pl.DataFrame:
         """The features of a span, by the standard deviation of their contribution."""
-        return self._sliding().span(self.features, start, end)
+        return _ungrouped(self.analysis).sliding.span(self.features, start, end)
 
     def follow(self, *features: Texts) -> pl.DataFrame:
         """Some features' contributions at every date."""
-        return self._sliding().contributions(many(features))
+        return _ungrouped(self.analysis).sliding.contributions(many(features))
 
     def query(self, feature: str) -> str:
         """The query that finds a feature in the text."""
-        return str(pl.select(self._sliding().contrast.counts.query(pl.lit(feature))).item())
+        return str(pl.select(_ungrouped(self.analysis).sliding.contrast.counts.query(pl.lit(feature))).item())
 
     def examples(self, date: Any, most: int = 4) -> pl.DataFrame:
         """A passage for each of the leading features at a date."""
-        return self._sliding().examples(
-            self.at(date).filter("telling").filter(pl.int_range(pl.len()).over("direction") < most)
-        )
+        from diachrony.analyses.divergence.contrast import leading_features
+
+        return _ungrouped(self.analysis).sliding.examples(leading_features(self.at(date), most, "direction"))
 
 
-class _Nameable(Result):
+class Nameable(Claiming[A]):
     def _keys(self, kind: str) -> dict[int, list[str]]:
         """For each number in the tables, its keys in the file of names."""
         raise NotImplementedError
@@ -59,28 +85,94 @@ class _Nameable(Result):
             if number not in self._keys(kind):
                 raise DiachronyError(f"There is no {kind} {number}. They are numbered 1 to {len(self._keys(kind))}.")
         changes = {(kind, key): name for (kind, number), name in names.items() for key in self._keys(kind)[number]}
-        give_names(self.analysis.state.names_file, changes)
+        give_names(Path(self.settings["names_file"]), changes)
 
 
-class Term(_Nameable):
+class Term(Nameable["TermAnalysis"]):
+    timeline: pl.DataFrame
+    """Counts, shifts (`prt`, `apd`, `jsd`) and spreads (`aid`, `entropy`) by period."""
+    overall: pl.DataFrame
+    """Under `by`, the timeline of all groups together."""
+    trends: pl.DataFrame
+    """The least-squares slope of each curve and of its floor, with its test."""
+    halves: pl.DataFrame
+    """The earlier half of the periods against the later."""
+    correlations: pl.DataFrame
+    """How the measures agree."""
+    clusters: pl.DataFrame
+    """The k-means clusters of usages, with their names and typical words."""
+    cluster_shares: pl.DataFrame
+    """Their shares by period."""
+    examples: pl.DataFrame
+    """The usages nearest to their centres."""
+    silhouettes: pl.DataFrame
+    """How well other numbers of clusters would fit."""
+    affinity_clusters: pl.DataFrame
+    """The clusters of affinity propagation, if it converged."""
+    heads: pl.DataFrame
+    """Linked lemmas by role and period."""
+    neighbours: pl.DataFrame
+    """The nearest words by period."""
+    similarities: pl.DataFrame
+    """With `near`, the similarity to those words by period."""
+    parts: pl.DataFrame
+    """The shares of a concept's alternatives by period."""
+    peak: pl.DataFrame
+    """The greatest shift, or the one that `explain` names."""
+    peak_documents: pl.DataFrame
+    """The documents that made it."""
+    peak_groups: pl.DataFrame
+    """Its parts within and between groups, such as journals."""
+    peak_changes: pl.DataFrame
+    """The clusters and linked lemmas that rose and fell in it."""
+    usages: pl.DataFrame
+    """Every measured usage."""
+    map: pl.DataFrame
+    """A sample of the usages in two dimensions."""
+
     def explain(self, date: Any) -> dict[str, pl.DataFrame]:
         """The documents, groups, clusters and heads behind the shift into the period that holds `date`."""
-        return dict(self.analysis.state.explain(date))
+        return dict(self.analysis.trace.explain(date))
 
     def _keys(self, kind: str) -> dict[int, list[str]]:
         return dict(self.clusters.select("cluster", pl.col("fitted_clusters").str.split(" ")).rows())
 
-    def name(self, clusters: dict[int, str]) -> Result:
+    def name(self, clusters: dict[int, str]) -> Self:
         """The result with clusters named by their numbers, as in all later runs. Those given one name are merged."""
         self.store_names({("cluster", number): name for number, name in clusters.items()})
         return self.call.run()
 
 
-class Topics(_Nameable):
+class Topics(Nameable["TopicAnalysis"]):
+    timeline: pl.DataFrame
+    """The entropies of topics, of documents and of words by period."""
+    trends: pl.DataFrame
+    """The least-squares slope of each curve and of its floor, with its test."""
+    topics: pl.DataFrame
+    """Each topic's share, words, name, coherence and recurrence."""
+    topic_groups: pl.DataFrame
+    """The groups that are cut from the hierarchy."""
+    shares: pl.DataFrame
+    """Each topic's probability and word entropy by period."""
+    group_shares: pl.DataFrame
+    """Each group's probability by period."""
+    correlations: pl.DataFrame
+    """How a topic's probability goes with its word entropy."""
+    words: pl.DataFrame
+    """Each topic's most probable words."""
+    documents: pl.DataFrame
+    """Each topic's leading documents."""
+    mixtures: pl.DataFrame
+    """Each document's topics."""
+    hierarchy: pl.DataFrame
+    """The branches of the tree of topics."""
+    trace: pl.DataFrame
+    """The log-likelihood during training."""
+
     def _keys(self, kind: str) -> dict[int, list[str]]:
         return {number: [key] for number, key in self.tables[f"{kind}s"].select(kind, "key").rows()}
 
-    def name(self, topics: dict[int, str] | None = None, groups: dict[int, str] | None = None) -> Result:
+    def name(self, topics: dict[int, str] | None = None, groups: dict[int, str] | None = None) -> Self:
         """The result with topics and groups named by their numbers, as in all later runs."""
         given = {"topic": topics or {}, "topic_group": groups or {}}
         self.store_names({(kind, number): name for kind, names in given.items() for number, name in names.items()})
@@ -91,7 +183,7 @@ class Topics(_Nameable):
         from diachrony.analyses.topics.topics import infer
 
         if isinstance(documents, Corpus):
-            return infer(documents, self.analysis.state, self.topics, self.settings["seed"])
+            return infer(documents, self.analysis)
         texts = pl.DataFrame({"text": many(documents)}).with_row_index("id").with_columns(year=2000)
         manifest = self.corpus.store.manifest
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -106,15 +198,32 @@ class Topics(_Nameable):
     def companions(self) -> dict[str, Any]:
         from diachrony.analyses.topics.training import MODEL_FILES
 
-        source = self.analysis.state.model.folder
+        source = self.analysis.fitted.folder
         return {name: lambda path, name=name: shutil.copyfile(source / name, path) for name in MODEL_FILES}
 
 
-class Vectors(Result):
+class Vectors(Claiming["VectorAnalysis"]):
+    timeline: pl.DataFrame
+    """Mean distances by period, each beside that of the control chains."""
+    neighbours: pl.DataFrame
+    """The nearest words by period."""
+    members: pl.DataFrame
+    """The commonest members of each word's neighbourhood."""
+    neighbourhoods: pl.DataFrame
+    """The entropy of each word's neighbourhood by period."""
+    neighbourhood_trends: pl.DataFrame
+    """Common words, by how fast that entropy rises. The ranking is exploratory."""
+    pairs: pl.DataFrame
+    """With several words, their distances by period."""
+    word_groups: pl.DataFrame
+    """With groups, the distances within and between them."""
+    map: pl.DataFrame
+    """The vocabulary in two dimensions."""
+
     def of(self, word: str) -> dict[Any, Any]:
         """A word's vector by each period's start. It is None where the word is too rare."""
-        return dict(self.analysis.state.of(word))
+        return dict(_ungrouped(self.analysis).spaces.of(word))
 
     def export(self, folder: File) -> list[Path]:
         """Write each period's vectors in word2vec's text format, as `vectors-START.txt`."""
-        return list(self.analysis.state.export(Path(folder).expanduser()))
+        return list(_ungrouped(self.analysis).spaces.export(Path(folder).expanduser()))

@@ -1,19 +1,18 @@
 """Look a query up."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, Unpack
 
-from typing import TYPE_CHECKING, Any
-
-from diachrony.api.verbs import Texts, Time, many, verb
+from diachrony.api.options import Shared, Source, Texts, Time, many
+from diachrony.api.selecting import selected
+from diachrony.api.verbs import verb
 
 if TYPE_CHECKING:
-    from diachrony.api.results import Result
-    from diachrony.corpus.corpus import Corpus
+    from diachrony.api.typed_results import Collocates, Concordance, Frequency
 
 
 @verb
 def concordance(
-    corpus: Corpus,
+    corpus: Source,
     query: str,
     *,
     context: int = 12,
@@ -25,7 +24,8 @@ def concordance(
     case_sensitive: bool = False,
     regex: bool = False,
     seed: int = 0,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Concordance":
     """Every match of a query in its context.
 
     Parameters
@@ -43,17 +43,29 @@ def concordance(
     by
         A metadata field to give with each line, as `group`.
     """
-    options = dict(locals())
-    from diachrony.analyses.lookup.concordance import concordance
-    from diachrony.api.results import Result
+    from diachrony.analyses.lookup.concordance import Settings, concordance
+    from diachrony.api.typed_results import Concordance
     from diachrony.report.sections import lookup
 
-    return Result(corpus, concordance(**options), lookup.concordance)
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        query=query,
+        context=context,
+        sort=sort,
+        near=near,
+        limit=limit,
+        skip=skip,
+        by=by,
+        case_sensitive=case_sensitive,
+        regex=regex,
+        seed=seed,
+    )
+    return Concordance(corpus, concordance(corpus, settings), lookup.concordance)
 
 
 @verb
 def frequency(
-    corpus: Corpus,
+    corpus: Source,
     *queries: Texts,
     period: Time = None,
     by: str | None = None,
@@ -61,26 +73,41 @@ def frequency(
     regex: bool = False,
     shuffles: int = 199,
     shuffle_by: str | None = None,
+    min_documents: int = 3,
     seed: int = 0,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Frequency":
     """How often queries occur over time, and in what share of the documents.
 
     Parameters
     ----------
     queries
         Words, phrases ("fixed air"), prefixes (phlogist*), several joined by |, "air NEAR/5 water", or CQL.
+    min_documents
+        A period with fewer documents gets no test of its own.
     """
-    options: dict[str, Any] = dict(locals(), queries=many(queries))
-    from diachrony.analyses.lookup.frequency import frequency
-    from diachrony.api.results import Result
+    from diachrony.analyses.lookup.frequency import Settings, frequency
+    from diachrony.api.typed_results import Frequency
     from diachrony.report.sections import lookup
 
-    return Result(corpus, frequency(**options), lookup.frequency)
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        queries=list(dict.fromkeys(many(queries))),
+        period=period,
+        by=by,
+        case_sensitive=case_sensitive,
+        regex=regex,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_documents=min_documents,
+        seed=seed,
+    )
+    return Frequency(corpus, frequency(corpus, settings), lookup.frequency)
 
 
 @verb
 def collocates(
-    corpus: Corpus,
+    corpus: Source,
     query: str,
     *,
     period: Time = None,
@@ -91,7 +118,8 @@ def collocates(
     min_count: int = 3,
     case_sensitive: bool = False,
     regex: bool = False,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Collocates":
     """The words near a query in each period, ranked by logDice.
 
     Parameters
@@ -105,9 +133,20 @@ def collocates(
     min_count
         How often a word must stand near the query in a period.
     """
-    options = dict(locals())
-    from diachrony.analyses.lookup.collocates import collocates
-    from diachrony.api.results import Result
+    from diachrony.analyses.lookup.collocates import Settings, collocates
+    from diachrony.api.typed_results import Collocates
     from diachrony.report.sections import lookup
 
-    return Result(corpus, collocates(**options), lookup.collocates)
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        query=query,
+        period=period,
+        by=by,
+        unit=unit,
+        span=span,
+        top=top,
+        min_count=min_count,
+        case_sensitive=case_sensitive,
+        regex=regex,
+    )
+    return Collocates(corpus, collocates(corpus, settings), lookup.collocates)

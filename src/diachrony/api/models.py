@@ -1,17 +1,17 @@
 """Topics, word vectors, and the scan for words that changed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
-from diachrony.api.verbs import File, Texts, Time, many, read_list, settings_from, verb
+from diachrony.api.options import File, Shared, Source, Texts, Time, many
+from diachrony.api.selecting import read_list, selected
+from diachrony.api.verbs import verb
 from diachrony.errors import DiachronyError
 
 if TYPE_CHECKING:
     from diachrony.api.follow_ups import Topics, Vectors
-    from diachrony.api.results import Result
-    from diachrony.corpus.corpus import Corpus
+    from diachrony.api.typed_results import Scan
 
 _WORD_HEADERS = ["word", "words", "lemma", "term", "stop word", "stopword"]
 
@@ -22,7 +22,7 @@ def _words(source: File | Texts) -> tuple[str, ...]:
 
 @verb
 def topics(
-    corpus: Corpus,
+    corpus: Source,
     *,
     topics: int = 30,
     iterations: int = 1000,
@@ -40,7 +40,8 @@ def topics(
     shuffle_by: str | None = None,
     min_documents: int = 3,
     seed: int = 0,
-) -> Topics:
+    **shared: Unpack[Shared],
+) -> "Topics":
     """What the texts are about over time, and how varied that is.
 
     Parameters
@@ -64,12 +65,30 @@ def topics(
     model
         Do not train: infer these documents' topics with a model that `topics --out` saved.
     """
-    options = dict(locals(), model=model and str(model), stop_words=tuple(sorted(_words(stop_words or ()))))
     from diachrony.analyses.topics import topics as analyses
     from diachrony.api.follow_ups import Topics
     from diachrony.report.sections import topics as sections
 
-    return Topics(corpus, analyses.topics(corpus, settings_from(analyses.Settings, options)), sections.topics)
+    corpus = selected(corpus, shared)
+    settings = analyses.Settings(
+        topics=topics,
+        iterations=iterations,
+        burn_in=burn_in,
+        unit=unit,
+        stop_words=tuple(sorted(_words(stop_words or ()))),
+        min_count=min_count,
+        groups=groups,
+        distance=distance,
+        seeds=seeds,
+        model=str(model) if model else None,
+        period=period,
+        by=by,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_documents=min_documents,
+        seed=seed,
+    )
+    return Topics(corpus, analyses.topics(corpus, settings), sections.topics)
 
 
 def _groups(given: Texts | Mapping[str, Texts]) -> dict[str, list[str]]:
@@ -86,7 +105,7 @@ def _groups(given: Texts | Mapping[str, Texts]) -> dict[str, list[str]]:
 
 @verb
 def vectors(
-    corpus: Corpus,
+    corpus: Source,
     *,
     word: Texts = (),
     group: Texts = (),
@@ -101,10 +120,12 @@ def vectors(
     subsampling: float = 1e-3,
     from_corpus: bool = False,
     controls: int = 1,
+    shuffle_by: str | None = None,
     threads: int = 1,
     export: File | None = None,
     seed: int = 0,
-) -> Vectors:
+    **shared: Unpack[Shared],
+) -> "Vectors":
     """Word vectors over time: neighbours, distances, and the spread of the whole space.
 
     Parameters
@@ -130,32 +151,51 @@ def vectors(
     from_corpus
         Start the first period from vectors of the whole corpus, not at random.
     controls
-        The number of chains on shuffled dates. With several, the floor has a range.
+        The number of chains on random dates. With 5 or more, the curves are tested.
     threads
         Threads that race on each chain. More than 1 is faster on a large machine, but cannot be repeated.
     export
         A folder for each period's vectors in word2vec's text format.
     """
-    options = dict(locals())
-    from diachrony.analyses.vectors.chains import Plan
-    from diachrony.analyses.vectors.vectors import vectors
+    from diachrony.analyses.vectors.vectors import Settings, vectors
     from diachrony.api.follow_ups import Vectors
     from diachrony.report.sections import vectors as sections
-    from diachrony.stats.skipgram import Settings
+    from diachrony.stats import skipgram
 
     if export and by:
         raise DiachronyError("--export writes one chain. Choose a group with --where, and leave out --by.")
-    plan = Plan(settings_from(Settings, options), from_corpus, threads, seed)
-    analysis = vectors(corpus, plan, words=many(word), groups=_groups(group), controls=controls, period=period, by=by)
-    result = Vectors(corpus, analysis, sections.vectors)
+    corpus = selected(corpus, shared)
+    training = skipgram.Settings(
+        dimensions=dimensions,
+        window=window,
+        negatives=negatives,
+        epochs=epochs,
+        min_count=min_count,
+        subsampling=subsampling,
+        structured=structured,
+    )
+    settings = Settings(
+        words=many(word),
+        groups=_groups(group),
+        period=period,
+        by=by,
+        training=training,
+        from_corpus=from_corpus,
+        controls=controls,
+        shuffle_by=shuffle_by,
+        threads=threads,
+        seed=seed,
+    )
+    analysis = vectors(corpus, settings)
     if export:
-        analysis.notes.append(f"Wrote {len(result.export(export))} files of vectors to {export}.")
-    return result
+        written = list(analysis.spaces.export(Path(export).expanduser()))
+        analysis = analysis.with_notes_first([f"Wrote {len(written)} files of vectors to {export}."])
+    return Vectors(corpus, analysis, sections.vectors)
 
 
 @verb
 def scan(
-    corpus: Corpus,
+    corpus: Source,
     *,
     words: File | None = None,
     candidates: int = 20,
@@ -166,8 +206,10 @@ def scan(
     layers: str | int | None = None,
     precision: str = "auto",
     shuffles: int = 9999,
+    shuffle_by: str | None = None,
     seed: int = 0,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Scan":
     """Which words changed most, and when?
 
     Parameters
@@ -181,11 +223,24 @@ def scan(
     layers
         The encoder's layers to sum. By default the one two thirds of the way up: 8 of 12.
     """
-    options = dict(locals(), model=model and str(model), words=None if words is None else _words(words))
-    from diachrony.api.results import Result
-    from diachrony.report.sections import vectors as sections
+    from diachrony.api.typed_results import Scan
+    from diachrony.report.sections import scan as sections
     from diachrony.studies.scan.scan import Settings, scan
 
-    if options["words"] == ():
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        words=None if words is None else _words(words),
+        candidates=candidates,
+        usages=usages,
+        period=period,
+        by=by,
+        model=str(model) if model else None,
+        layers=layers,
+        precision=precision,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        seed=seed,
+    )
+    if settings.words == ():
         raise DiachronyError(f"--words {words} lists no word.")
-    return Result(corpus, scan(corpus, settings_from(Settings, options)), sections.scan)
+    return Scan(corpus, scan(corpus, settings), sections.scan)

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic
 
 import polars as pl
 
-from diachrony.analysis import Analysis, Tables
-from diachrony.api.verbs import EXCLUDED, Call, File
+from diachrony.analysis import A, Tables
+from diachrony.api.calls import EXCLUDED, Call
+from diachrony.api.options import File
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.fields import write_csv
 from diachrony.corpus.store.files import atomically, is_free, remove, write_json
@@ -24,25 +25,26 @@ from diachrony.version import __version__
 _LIBRARIES = ("numpy", "scipy", "polars", "scikit-learn", "numba", "spacy", "torch", "transformers")
 
 
-class Result:
+class Result(Generic[A]):
     """Each table is an attribute, such as `result.timeline`, and `result.tables` has them all."""
 
     call: Call
 
-    def __init__(self, corpus: Corpus, analysis: Analysis, present: Callable[[Analysis], Section]) -> None:
+    def __init__(self, corpus: Corpus, analysis: A, present: Callable[[A], Section]) -> None:
         self.corpus, self.analysis, self._present = corpus, analysis, present
 
     @property
     def tables(self) -> Tables:
         return self.analysis.tables
 
-    def __getattr__(self, name: str) -> pl.DataFrame:
-        if name == "analysis" or name not in self.analysis.tables:
-            raise AttributeError(
-                f"This result has no {name!r}. Its tables are: "
-                f"{', '.join(vars(self).get('analysis', Analysis(Tables())).tables)}."
-            )
-        return self.analysis.tables[name]
+    # Hidden from type checkers, which then know just the tables that each kind of result declares.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> pl.DataFrame:
+            tables = self.analysis.tables if "analysis" in vars(self) else {}
+            if name not in tables:
+                raise AttributeError(f"This result has no {name!r}. Its tables are: {', '.join(tables)}.")
+            return tables[name]
 
     def __dir__(self) -> Iterable[str]:
         return [*super().__dir__(), *self.tables]
@@ -53,18 +55,18 @@ class Result:
 
     @property
     def findings(self) -> list[str]:
-        """What the numbers say, in sentences."""
+        """The sentences of the claims that are headlines. A result without claims describes itself."""
         return self.section.findings
 
     @property
     def notes(self) -> list[str]:
         """What was chosen, sampled or left out."""
-        return self.section.notes
+        return list(self.section.notes)
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings as they were resolved."""
-        return self.analysis.facts
+        return self.analysis.resolved()
 
     def plot(self, name: str | None = None) -> Any:
         """The main figure, or a named one, as an Altair chart."""
@@ -91,7 +93,11 @@ class Result:
         folder, figures = Path(folder).expanduser(), self.section.figures
         excluded, companions = self.corpus.selection.get("exclude"), self.companions()
         names = [*(f"{name}.csv" for name in self.tables), *(f"{name}.svg" for name in figures), *companions]
-        claim(folder, self.call, [*names, *["report.html"] * page, *[EXCLUDED] * bool(excluded)], self.provenance())
+        if page:
+            names.append("report.html")
+        if excluded:
+            names.append(EXCLUDED)
+        record_run(folder, self.call, names, self.provenance())
         for name, table in self.tables.items():
             write_csv(table, folder / f"{name}.csv")
         for name, write in companions.items():
@@ -161,7 +167,7 @@ def write_excluded(corpus: Corpus, folder: Path) -> None:
         write_csv(pl.DataFrame({"id": excluded}), folder / EXCLUDED)
 
 
-def claim(folder: Path, call: Call, files: list[str], provenance: dict[str, Any]) -> None:
+def record_run(folder: Path, call: Call, files: list[str], provenance: dict[str, Any]) -> None:
     """Write the record of a run that is about to write `files`, and remove what is left over from the last one."""
     for name in set(check_output(folder, call.verb, files)) - set(files):
         (folder / name).unlink(missing_ok=True)

@@ -2,40 +2,60 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from diachrony.api.results import Result, check_output, claim, describe, remove_results, write_bytes, write_excluded
-from diachrony.api.verbs import EXCLUDED, VERBS, Call, defaults_of, study_record
+from diachrony.api.calls import EXCLUDED, VERBS, Call, defaults_of
+from diachrony.api.results import (
+    Result,
+    check_output,
+    describe,
+    record_run,
+    remove_results,
+    write_bytes,
+    write_excluded,
+)
+from diachrony.api.selecting import study_record
 from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.store.fields import write_csv
 from diachrony.errors import DiachronyError
+from diachrony.inference.chance import units_of
+from diachrony.inference.claims import FOUND, claims_table
 from diachrony.progress import duration, say
 from diachrony.report import page
-from diachrony.stats.floors import LEVEL
 from diachrony.studies import plan
-from diachrony.studies.plan import Step
+from diachrony.studies.plan import Settings, Step
 
-REPORT = "report.html"
+REPORT, CLAIMS = "report.html", "claims.csv"
 
 
 def check_study_folder(folder: Path) -> None:
-    check_output(folder, "study", [REPORT])
+    check_output(folder, "study", [REPORT, CLAIMS])
 
 
 class Study:
     """`results` has the finished sections, `problems` says why any other is missing, and `report` is the page."""
 
-    def __init__(self, corpus: Corpus, folder: Path, title: str, call: Call) -> None:
+    def __init__(self, corpus: Corpus, folder: Path, title: str, call: Call, settings: Settings) -> None:
         self.corpus, self.folder, self.title, self.call = corpus, folder, title, call
-        self.report = folder / REPORT
+        self.report, self._settings = folder / REPORT, settings
         self.results: dict[str, Result] = {}
         self.problems: dict[str, str] = {}
         self._steps: list[Step] = []
 
-    def run(self, sections: Sequence[str], terms: Sequence[str], options: dict[str, Any]) -> "Study":
-        self._check(options)
-        most = None if options["all_usages"] else options["max_usages"] or defaults_of("term")["max_usages"]
+    @property
+    def claims(self) -> pl.DataFrame:
+        """The claims of all finished sections, with their dates as text."""
+        tables = {"": claims_table([], pl.Series(dtype=pl.String))}
+        tables.update(
+            {key: result.tables["claims"] for key, result in self.results.items() if "claims" in result.tables}
+        )
+        named = [table.select(pl.lit(key).alias("section"), pl.all()) for key, table in tables.items()]
+        return pl.concat([table.with_columns(pl.col("^date.*$").cast(pl.String)) for table in named], how="diagonal")
+
+    def run(self, sections: Sequence[str], terms: Sequence[str]) -> "Study":
+        self._check()
+        most = None if self._settings.all_usages else self._settings.max_usages or defaults_of("term")["max_usages"]
         self._steps = plan.plan(self.corpus, sections, terms, most)
         if not self._steps:
             raise DiachronyError("The section `terms` needs a --term.")
@@ -45,21 +65,23 @@ class Study:
         self._write()
         for step in self._steps:
             say(f"{step.title} ...")
-            self._run_step(step, options)
+            self._run_step(step)
             following = self._steps.index(step) + 1
             if step.key == "lemmas" and step.key in self.problems and "words" not in sections:
                 self._steps.insert(following, plan.divergence_step("words"))
             elif step.key == "scan" and step.key in self.results and "terms" in sections and not terms:
-                finds = self.results["scan"].words.filter(pl.col("q") < LEVEL)["word"].head(plan.TRACED_FINDS)
+                found = self.results["scan"].tables["words"].filter(pl.col("verdict").is_in(FOUND))
+                finds = found["word"].unique(maintain_order=True).head(plan.TRACED_FINDS)
                 self._steps[following:following] = plan.plan(self.corpus, ["terms"], finds.to_list(), most)
             self._write()
         return self
 
-    def _check(self, options: dict[str, Any]) -> None:
+    def _check(self) -> None:
         """A mistyped option would fail every section alike, so it stops the study at once."""
-        self.corpus.divide(options["period"])
-        if options["by"]:
-            self.corpus.groups(options["by"])
+        self.corpus.divide(self._settings.period)
+        units_of(self.corpus, self._settings.shuffle_by)
+        if self._settings.by:
+            self.corpus.groups(self._settings.by)
 
     def _remove_earlier_sections(self) -> None:
         """No table of the last run may stand beside this run's report."""
@@ -68,8 +90,10 @@ class Study:
                 if name == Path(name).name != "..":
                     remove_results(self.folder / name)
 
-    def _run_step(self, step: Step, options: dict[str, Any]) -> None:
-        shared = {name: options[name] for name in step.shared if options[name] is not None}
+    def _run_step(self, step: Step) -> None:
+        shared = {
+            name: value for name, value in vars(self._settings).items() if name in step.shared and value is not None
+        }
         try:
             result = VERBS[step.verb](self.corpus, *step.arguments, **shared, **step.options)
             result.save(self.folder / step.key, page=False)
@@ -98,8 +122,9 @@ class Study:
             "sections": [step.key for step in self._steps],
             "problems": self.problems,
         }
-        files = [REPORT, EXCLUDED] if "exclude" in self.corpus.selection else [REPORT]
-        claim(self.folder, self.call, files, provenance)
+        files = [REPORT, CLAIMS, EXCLUDED] if "exclude" in self.corpus.selection else [REPORT, CLAIMS]
+        record_run(self.folder, self.call, files, provenance)
+        write_csv(self.claims, self.folder / CLAIMS)
         write_excluded(self.corpus, self.folder)
         write_bytes(self.report, page.report(self.title, describe(self.corpus), self.chapters()).encode())
 

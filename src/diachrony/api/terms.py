@@ -1,21 +1,20 @@
 """Trace a term with an encoder, and adapt an encoder to a corpus."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from diachrony.api.verbs import File, Texts, Time, many, settings_from, verb
+from diachrony.api.options import File, Shared, Source, Texts, Time, many
+from diachrony.api.selecting import selected
+from diachrony.api.verbs import verb
 
 if TYPE_CHECKING:
     from diachrony.api.follow_ups import Term
-    from diachrony.api.results import Result
-    from diachrony.corpus.corpus import Corpus
+    from diachrony.api.typed_results import Adaptation
 
 
 @verb
 def term(
-    corpus: Corpus,
+    corpus: Source,
     query: str,
     *,
     period: Time = None,
@@ -39,7 +38,8 @@ def term(
     case_sensitive: bool = False,
     regex: bool = False,
     seed: int = 0,
-) -> Term:
+    **shared: Unpack[Shared],
+) -> "Term":
     """How a term's usage shifts and spreads over time.
 
     Parameters
@@ -65,18 +65,42 @@ def term(
     pipeline
         The spaCy pipeline that parses, if not the corpus's own: a name or a folder.
     """
-    options = dict(locals(), near=tuple(many(near)), model=model and str(model))
+    from diachrony.analyses.audit.audit import quality_breaks
     from diachrony.analyses.terms.trace import Settings, trace
     from diachrony.api.follow_ups import Term
     from diachrony.report.sections import term as sections
-    from diachrony.studies.breaks import mark_breaks
 
-    return Term(corpus, mark_breaks(corpus, trace(corpus, query, settings_from(Settings, options))), sections.term)
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        query=query,
+        period=period,
+        by=by,
+        model=str(model) if model else None,
+        layers=layers,
+        precision=precision,
+        max_usages=max_usages,
+        all_usages=all_usages,
+        clusters=clusters,
+        affinity_cap=affinity_cap,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_documents=min_documents,
+        min_usages=min_usages,
+        rolling=rolling,
+        near=tuple(many(near)),
+        explain=explain,
+        heads=heads,
+        pipeline=pipeline,
+        case_sensitive=case_sensitive,
+        regex=regex,
+        seed=seed,
+    )
+    return Term(corpus, trace(corpus, settings, quality_breaks(corpus, capitals=False)), sections.term)
 
 
 @verb
 def adapt(
-    corpus: Corpus,
+    corpus: Source,
     *,
     out: File,
     model: Texts = (),
@@ -89,7 +113,8 @@ def adapt(
     masking: float = 0.15,
     held_out: float = 0.1,
     seed: int = 0,
-) -> Result:
+    **shared: Unpack[Shared],
+) -> "Adaptation":
     """Train an encoder further on a corpus, by masked language modelling.
 
     Parameters
@@ -115,12 +140,21 @@ def adapt(
     held_out
         The share of the text held out as whole documents, up to about 100,000 tokens.
     """
-    options = dict(locals())
     from diachrony.analyses.terms.adapt import Settings, adapt
-    from diachrony.api.results import Result
+    from diachrony.api.typed_results import Adaptation
     from diachrony.report.sections import term as sections
 
-    names = [str(name) for name in many(model)]
-    return Result(
-        corpus, adapt(corpus, names, Path(out).expanduser(), settings_from(Settings, options)), sections.adaptation
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        term=term,
+        epochs=epochs,
+        batch_size=batch_size,
+        chunk=chunk,
+        rate=rate,
+        weight_decay=weight_decay,
+        masking=masking,
+        held_out=held_out,
+        seed=seed,
     )
+    names = [str(name) for name in many(model)]
+    return Adaptation(corpus, adapt(corpus, names, Path(out).expanduser(), settings), sections.adaptation)

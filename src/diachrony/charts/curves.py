@@ -22,10 +22,10 @@ from diachrony.charts.style import (
     timed,
     tips,
 )
-from diachrony.stats.floors import LEVEL
+from diachrony.inference.chance import LEVEL
 
 _GAPS = {"invalid": "break-paths-filter-domains"}
-_PARTS = ("", "_floor", "_low", "_high", "_p", "_q", "_ci_low", "_ci_high", "_rolling")
+_PARTS = ("", "_floor", "_low", "_high", "_p", "_q", "_q_authors", "_ci_low", "_ci_high", "_rolling")
 
 
 def _measure(table: pl.DataFrame, measure: str) -> pl.DataFrame:
@@ -49,13 +49,13 @@ def curve(
     percent: bool = False,
     height: int = HEIGHT,
 ) -> Chart:
-    """A measure with its floor dashed, its band, and its interval as whiskers. Filled points have q under .05.
+    """A measure with its floor dashed, its band, and its interval as whiskers. Filled points pass their test.
 
     With `series`, there is a line for each value of that column. `marks` (`date`, `value`, `label`) are written on
     the chart, and `breaks` are drawn as dotted lines.
     """
     data = _measure(table, measure)
-    q = f"{measure}_q"
+    q = f"{measure}_q_authors"
     data = data.with_columns(sure=(pl.col(q) < LEVEL).fill_null(False) if q in data.columns else True)
     x = time_axis(data)
     y = {"title": title, "scale": {"zero": zero}, "axis": {"format": ".0%" if percent else "~r"}}
@@ -77,6 +77,8 @@ def curve(
         layers.append(
             base.mark_rule(opacity=0.55).encode(alt.Y("value_ci_low:Q", **y), y2="value_ci_high:Q", color=own)
         )
+    if f"{measure}_ratio" in data.columns and data[f"{measure}_ratio"].count() and not several:
+        layers += _drift(data, measure, x, y)
     smooth = "value_rolling" in data.columns
     layers.append(base.mark_line(strokeWidth=0.7 if smooth else 2, **_GAPS).encode(alt.Y("value:Q", **y), color=own))
     if smooth:
@@ -90,6 +92,14 @@ def curve(
     fill = {"condition": {"test": "!datum.sure", "value": "white"}, **solid}
     layers.append(base.mark_point(**dots).encode(alt.Y("value:Q", **y), color=own, fill=fill, tooltip=shown))
     return alt.layer(*_breaks(breaks, x), *layers, *_marks(marks, x, y)).properties(width=WIDTH, height=height)
+
+
+def _drift(data: pl.DataFrame, measure: str, x: alt.X, y: dict[str, Any]) -> list[Chart]:
+    """The floor with the ordinary drift on top, and a ring around each exceptional date."""
+    usual = drawn(data.with_columns(value=pl.col("value_floor") + pl.col(f"{measure}_drift")), "value")
+    rings = drawn(data.filter(f"{measure}_exceptional"), "value").mark_point(size=110, strokeWidth=0.8, color=INK)
+    line = usual.mark_line(strokeDash=[1, 2], strokeWidth=1.2, color=INK, **_GAPS)
+    return [each.encode(x, alt.Y("value:Q", **y)) for each in (line, rings)]
 
 
 def _marks(marks: pl.DataFrame | None, x: alt.X, y: dict[str, Any]) -> list[Chart]:

@@ -8,20 +8,21 @@ from typing import Annotated, Any
 
 import cyclopts
 
-from diachrony.api.verbs import FLAGS, SELECTING, VERBS
+from diachrony.api.calls import VERBS
+from diachrony.api.options import FLAGS, Files, Selecting, Texts
 from diachrony.version import __version__
 
 _ORDER = (
     "demo study ingest info concordance frequency collocates divergence compare entropy term adapt topics vectors "
     "scan explore export repeat"
 )
-_TYPES: dict[str, Any] = {
-    "bool": bool,
-    "int": int,
-    "int | None": int | None,
-    "float": float,
-    "Texts": list[str],
-    "Files": list[Path],
+_TYPES: dict[Any, Any] = {
+    bool: bool,
+    int: int,
+    int | None: int | None,
+    float: float,
+    Texts: list[str],
+    Files: list[Path],
 }
 _OUT = "A folder for every table as CSV, the figures as SVG, a page that shows them, and run.json."
 _SELECTING = cyclopts.Group("Choosing documents", sort_key=2)
@@ -38,7 +39,7 @@ def _for_command(parameter: Parameter) -> Parameter:
     }
     if parameter.default is not True:
         settings["negative"] = ()
-    if parameter.name in SELECTING:
+    if parameter.name in Selecting.__annotations__:
         settings["group"] = _SELECTING
     place = Parameter.POSITIONAL_ONLY if parameter.kind == Parameter.POSITIONAL_OR_KEYWORD else parameter.kind
     return parameter.replace(kind=place, annotation=Annotated[kind, cyclopts.Parameter(**settings)])

@@ -182,13 +182,6 @@ class Corpus:
             )
         return {value: (values == value).to_numpy() for value in counts["value"]}
 
-    def units(self, name: str | None) -> np.ndarray | None:
-        """A number for each document's value of a field, for shuffling. A document without one stands alone."""
-        if name is None:
-            return None
-        values = self.values(name, "--shuffle-by")
-        return np.where(values == NO_VALUE, len(self) + 1 + np.arange(len(self)), values.rank("dense").to_numpy())
-
     def dated(self, unit: Unit) -> tuple[Corpus, list[str]]:
         """The documents whose dates are fine enough for `unit`, and a note of any that are not."""
         fine = self.dated_to(unit)

@@ -24,6 +24,7 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _ENVIRONMENT = {**_ONE_THREAD, "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _workers: ContextVar[int | None] = ContextVar("workers", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
+_in_thread: ContextVar[bool] = ContextVar("in_thread", default=False)
 _pools: WeakSet[Any] = WeakSet()
 
 
@@ -168,6 +169,13 @@ def _native_pools() -> Any:
 
 
 def run_threads(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
-    """`map` over local threads, for jobs that share large arrays and release the interpreter's lock."""
-    with _native_pools().limit(limits=1), ThreadPoolExecutor(n_workers()) as pool:
+    """`map` over local threads, for jobs that share large arrays and release the interpreter's lock.
+
+    A job that asks for threads of its own does that work itself.
+    """
+    if _in_thread.get():
+        yield from map(function, jobs)
+        return
+    pool = ThreadPoolExecutor(n_workers(), initializer=_in_thread.set, initargs=(True,))
+    with _native_pools().limit(limits=1), pool:
         yield from _in_order(pool, function, jobs, 2 * n_workers())

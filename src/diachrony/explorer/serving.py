@@ -1,22 +1,27 @@
 """The verb `explore`: serve a corpus on the loopback address until it is stopped."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, Unpack
 
-from typing import TYPE_CHECKING
-
-from diachrony.api.verbs import File, verb
+from diachrony.api.options import File, Shared, Source
+from diachrony.api.selecting import selected
+from diachrony.api.verbs import verb
 from diachrony.errors import DiachronyError
 
 if TYPE_CHECKING:
     import socket
 
-    from diachrony.corpus.corpus import Corpus
-
 USUAL_PORT = 8765
 
 
 @verb
-def explore(corpus: Corpus, *, port: int | None = None, model: File | None = None, browser: bool = True) -> None:
+def explore(
+    corpus: Source,
+    *,
+    port: int | None = None,
+    model: File | None = None,
+    browser: bool = True,
+    **shared: Unpack[Shared],
+) -> None:
     """Explore a corpus in the browser, from any curve to the passages behind it.
 
     Parameters
@@ -41,6 +46,7 @@ def explore(corpus: Corpus, *, port: int | None = None, model: File | None = Non
     from diachrony.explorer.application import Explorer
     from diachrony.explorer.jobs import stop_all
 
+    corpus = selected(corpus, shared)
     token, listener = secrets.token_urlsafe(24), _listen(port)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
     application = Explorer(corpus, None if model is None else str(model), token).application()
@@ -63,7 +69,7 @@ def explore(corpus: Corpus, *, port: int | None = None, model: File | None = Non
     stop_all()
 
 
-def _listen(port: int | None) -> socket.socket:
+def _listen(port: int | None) -> "socket.socket":
     import socket
 
     try:

@@ -107,7 +107,7 @@ def search(workspace: Workspace, address: Address) -> Page:
         limit=LINES_A_PAGE,
         skip=(number - 1) * LINES_A_PAGE,
     )
-    last = max(1, -(-result.settings["n_matches"] // LINES_A_PAGE))
+    last = max(1, -(-result.analysis.n_matches // LINES_A_PAGE))
     steps = {"First": 1, "Previous": min(number - 1, last), "Next": number + 1, "Last": last}
     links = [(label, address.link(page=page)) for label, page in steps.items() if 1 <= page <= last and page != number]
     section = replace(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
-from diachrony.api.verbs import VERBS
+from diachrony.api.calls import VERBS
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.selection.filters import conditions_in
 from diachrony.errors import DiachronyError
@@ -106,7 +106,7 @@ class Workspace:
         parameters = inspect.signature(VERBS[verb]).parameters
         for name in (name for name in taken if name in address.parameters):
             options[name] = (
-                address.number(name, 0) if parameters[name].annotation.startswith("int") else address.get(name)
+                address.number(name, 0) if parameters[name].annotation in (int, int | None) else address.get(name)
             )
         options = {
             "where": conditions_in(address.get("where"), self.corpus.documents),

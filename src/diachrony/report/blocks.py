@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 import polars as pl
 
-from diachrony.analysis import Analysis
+from diachrony.analysis import A
 from diachrony.corpus.selection.periods import labels
-from diachrony.stats.floors import LEVEL
-from diachrony.wording import probability
+from diachrony.inference.chance import Testing
 
 MOST_GROUPS_SHOWN = 8
-BAND_CAPTION = "The grey band and dashed line show what chance alone would draw. Filled points lie beyond it (q < .05)."
+FILLED = "Filled points lie beyond it (q < .05, among authors too where they are named)."
+BAND_CAPTION = f"The grey band and dashed line show what chance alone would draw. {FILLED}"
 
 
 class _Charts:
@@ -98,7 +98,7 @@ class Section:
     details: Callable[[], Iterable[Block]] = tuple
     answer: Sequence[Table | Passages] = ()
     methods: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
     main: str | None = None
     lead: int = 2
 
@@ -118,11 +118,12 @@ def _within(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from _within(block.contents)
 
 
-def for_groups(analysis: Analysis, present: Callable[[Analysis], Section], *first: Block) -> Section:
+def for_groups(analysis: A, present: Callable[[A], Section], *first: Block) -> Section:
     """`present` applied to the analysis, or under `--by` to each of its largest groups."""
     if not analysis.groups:
         return present(analysis)
-    shown = {name: present(each) for name, each in list(analysis.groups.items())[:MOST_GROUPS_SHOWN]}
+    groups: Mapping[str, Any] = analysis.groups
+    shown = {name: present(each) for name, each in list(groups.items())[:MOST_GROUPS_SHOWN]}
 
     def details() -> Iterator[Block]:
         yield from first
@@ -134,14 +135,14 @@ def for_groups(analysis: Analysis, present: Callable[[Analysis], Section], *firs
     notes = [*analysis.notes, *(f"{name}: {note}" for name, each in analysis.groups.items() for note in each.notes)]
     if len(shown) < len(analysis.groups):
         notes.append(f"The {len(shown)} largest of {len(analysis.groups)} groups are shown. The tables hold them all.")
-    findings = [f"{name}: {section.findings[0]}" for name, section in shown.items() if section.findings]
+    leading = [f"{name}: {section.findings[0]}" for name, section in shown.items() if section.findings]
     answer = [
-        type(block)(**{**vars(block), "title": f"{name}: {block.title}"})
+        replace(block, title=f"{name}: {block.title}")
         for name, section in shown.items()
         for block in section.answer[:1]
     ]
     one = next(iter(shown.values()))
-    return Section(f"{one.title}, by {analysis.facts['by']}", findings, details, answer, one.methods, notes)
+    return Section(f"{one.title}, by {analysis.settings.by}", leading, details, answer, one.methods, notes)
 
 
 def largest_groups(table: pl.DataFrame) -> pl.DataFrame:
@@ -161,17 +162,32 @@ def by_period(title: str, table: pl.DataFrame, text: pl.Expr, heading: str, most
     return Table(title, rows, {"when": "Period", "entries": heading}, caption)
 
 
-def trend_sentence(trends: pl.DataFrame, measure: str, subject: str, rises: str = "rises", falls: str = "falls") -> str:
-    """Whether a measure's slope differs from those of its shuffles, in words."""
-    rows = trends.filter(measure=measure).drop_nulls("p")
-    if rows.is_empty():
-        return f"There are too few periods to test a trend in {subject}."
-    row = rows.row(0, named=True)
-    subject, p = subject[0].upper() + subject[1:], probability(row["p"])
-    if row["p"] >= LEVEL:
-        return f"{subject} shows no steady trend beyond chance ({p})."
-    if row["slope"] * (row["slope"] - row["slope_floor"]) <= 0:
-        return (
-            f"{subject} {rises if row['slope'] > 0 else falls} over time, but less than chance alone would draw ({p})."
-        )
-    return f"{subject} {rises if row['slope'] > 0 else falls} over time, beyond chance ({p})."
+def findings(claims: pl.DataFrame) -> list[str]:
+    return claims.filter("headline")["sentence"].to_list()
+
+
+def unless_empty(block: Table | Passages) -> list[Table | Passages]:
+    return [block] if block.rows.height else []
+
+
+def _units(settings: Testing) -> str:
+    return f"sets of documents by {settings.shuffle_by}" if settings.shuffle_by else "whole documents"
+
+
+def _draws(settings: Testing) -> str:
+    return (
+        f"There were {settings.shuffles:,} draws (seed {settings.seed}), and more where their number could hold a "
+        "result back. Where first authors are named and follow the dates, a change had to hold among them too."
+    )
+
+
+def flips_method(settings: Testing) -> str:
+    return f"Chance was drawn by flipping the signs of {_units(settings)} (a wild bootstrap). {_draws(settings)}"
+
+
+def exchanges_method(settings: Testing) -> str:
+    return (
+        f"Chance was drawn by exchanging the values of {_units(settings)} across the periods, each carried over to the "
+        "length of its new place. A curve was tested by the plainest of its steps, runs and trend, corrected for all "
+        f"that were tried. {_draws(settings)}"
+    )

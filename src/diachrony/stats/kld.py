@@ -3,8 +3,6 @@
 import numpy as np
 from scipy import sparse, special
 
-_FEATURES_AT_ONCE = 512
-
 
 def smoothed(counts: np.ndarray, total: np.ndarray | float, background: np.ndarray, smoothing: float) -> np.ndarray:
     """Jelinek-Mercer smoothing: a side's relative frequencies mixed with a little of the whole corpus's."""
@@ -15,31 +13,6 @@ def contributions(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np
     """Each feature's part of D(first || second) and of D(second || first), in bits, from positive probabilities."""
     ratio = np.log2(first / second)
     return first * ratio, -second * ratio
-
-
-def shuffled_divergences(
-    counts: sparse.csr_array, sides: np.ndarray, background: np.ndarray, smoothing: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """D(1 || 0) and D(0 || 1) for each column of `sides`.
-
-    `counts` is (features, documents) and `sides` (documents, shuffles) of 0 and 1, both float32. Features are taken a
-    few hundred at a time so that the work stays in the processor's cache.
-    """
-    sizes = counts.sum(axis=0, dtype=np.float64)
-    n_ones = sizes @ sides
-    n_ones, n_zeros = n_ones.astype(np.float32), (sizes.sum() - n_ones).astype(np.float32)
-    totals = counts.sum(axis=1)[:, None]
-    background = background.astype(np.float32)[:, None]
-    forward, backward = np.zeros(sides.shape[1]), np.zeros(sides.shape[1])
-    for first in range(0, counts.shape[0], _FEATURES_AT_ONCE):
-        rows = slice(first, first + _FEATURES_AT_ONCE)
-        ones = counts[rows] @ sides
-        p = smoothed(ones, n_ones, background[rows], smoothing)
-        q = smoothed(totals[rows] - ones, n_zeros, background[rows], smoothing)
-        ratio = np.log2(p / q)
-        forward += np.einsum("fs,fs->s", p, ratio)
-        backward -= np.einsum("fs,fs->s", q, ratio)
-    return forward, backward
 
 
 def moments(counts: sparse.csr_array) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The entropy of pooled documents. It is worked out for every shuffle, so it makes no table of the pooled counts."""
+"""The entropy of pooled documents. It is worked out many times over, so it makes no table of the pooled counts."""
 
 import numba
 import numpy as np
@@ -35,6 +35,7 @@ def pooled_entropy(
     """(n_labels, n_kinds): the entropy, in bits, of the rows summed by label, over the columns of each kind.
 
     `counts` holds whole numbers and stores no zeros. `kinds` is unsigned. Where nothing is counted, the entropy is NaN.
+    Rows with the label `n_labels` are left out.
     """
     pools = np.argsort(labels, kind="stable"), np.append(0, np.cumsum(np.bincount(labels, minlength=n_labels)))
     sums = np.zeros((n_labels, n_kinds, 2))

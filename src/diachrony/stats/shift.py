@@ -1,54 +1,10 @@
-"""How far a term's usages lie apart between two periods: PRT, APD and JSD, for any number of shuffles at once.
+"""How far a term's usages lie apart between two sides: PRT, APD and JSD."""
 
-Usages are summed per document first. `sides` is (documents, shuffles) of 0 and 1.
-"""
+from dataclasses import dataclass
 
 import numpy as np
 
-from diachrony.stats.floors import floor
 from diachrony.stats.information import jensen_shannon, sum_rows
-from diachrony.stats.shuffles import Shuffler, batches
-
-
-class MeanVectors:
-    """The two sides' mean vectors, known through their dot products, from sums (documents, dimensions).
-
-    Each side's mean is the common mean plus a small residual. Only residuals are multiplied in single precision, and
-    with fewer documents than dimensions they are first turned into a basis of that smaller size.
-    """
-
-    def __init__(self, sums: np.ndarray, sizes: np.ndarray) -> None:
-        self._total = float(sizes.sum())
-        mean = sums.sum(axis=0, dtype=np.float64) / self._total
-        residuals = sums - sizes[:, None] * mean
-        self.mean_squared = float(mean @ mean)
-        self._linear = np.stack([sizes, residuals @ mean]).astype(np.float32)
-        if len(sums) < sums.shape[1]:
-            residuals = np.transpose(np.linalg.qr(residuals.T, mode="r"))
-        self._residuals = np.ascontiguousarray(residuals.T, np.float32)
-
-    def dots(self, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """a·a, b·b and a·b, where a is the mean of side 1 and b of side 0."""
-        n_a, along = (self._linear @ sides).astype(np.float64)
-        residual = self._residuals @ sides
-        squared, n_b = np.einsum("ds,ds->s", residual, residual).astype(np.float64), self._total - n_a
-        return (
-            self.mean_squared + 2 * along / n_a + squared / n_a**2,
-            self.mean_squared - 2 * along / n_b + squared / n_b**2,
-            self.mean_squared + along / n_a - along / n_b - squared / (n_a * n_b),
-        )
-
-    def cosine(self, sides: np.ndarray) -> np.ndarray:
-        aa, bb, ab = self.dots(sides)
-        return ab / np.sqrt(aa * bb)
-
-    def prt(self, sides: np.ndarray) -> np.ndarray:
-        """1 / cosine of the two means (Kutuzov and Giulianelli 2020). The cosine is taken as at least 0.001."""
-        return 1 / np.maximum(self.cosine(sides), 1e-3)
-
-    def apd(self, sides: np.ndarray) -> np.ndarray:
-        """The mean cosine distance between the sides' usages, if the sums are of vectors of length 1."""
-        return 1 - self.dots(sides)[2]
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -60,56 +16,47 @@ def cluster_counts(rows: np.ndarray, clusters: np.ndarray, n_rows: int, n_cluste
     return np.bincount(rows * n_clusters + clusters, minlength=n_rows * n_clusters).reshape(n_rows, n_clusters)
 
 
-def compare_usages(
-    vectors: np.ndarray,
-    document: np.ndarray,
-    later: np.ndarray,
-    *,
-    shuffles: int,
-    random: np.random.Generator,
-    measures: tuple[str, ...] = ("prt", "apd"),
-    clusterings: dict[str, np.ndarray] | None = None,
-) -> dict[str, float]:
-    """Each measure with its floor, band and p, when whole documents are shuffled between two sets of usages.
+@dataclass(frozen=True)
+class Difference:
+    """A measure between two sides. It has the value `origin` where the sides' `rows`, one a usage, have one mean."""
 
-    `document` and `later` have an entry for each row of `vectors`. Each of the `clusterings` gives a JSD of that name.
-    The scan's `score` is the mean of APD and the cosine distance between the two mean vectors.
-    """
-    _, first, document = np.unique(document, return_index=True, return_inverse=True)
-    sizes, side = np.bincount(document), later[first].astype(np.int32)
-    functions, origins = {}, {}
-    means = MeanVectors(sum_rows(document, vectors, len(sizes)), sizes)
-    if "prt" in measures:
-        functions["prt"], origins["prt"] = means.prt, 1.0
-    if "apd" in measures or "score" in measures:
-        directions = MeanVectors(sum_rows(document, unit_length(vectors), len(sizes)), sizes)
-        name = "apd" if "apd" in measures else "score"
-        both = {"apd": directions.apd, "score": lambda sides: (directions.apd(sides) + 1 - means.cosine(sides)) / 2}
-        functions[name], origins[name] = both[name], (1 - directions.mean_squared) / (1 if name == "apd" else 2)
-    for name, clusters in (clusterings or {}).items():
-        present, clusters = np.unique(clusters, return_inverse=True)
-        functions[name] = _Clusters(cluster_counts(document, clusters, len(sizes), len(present))).jsd
-    shuffler = Shuffler(side, sizes)
-    null: dict[str, list[np.ndarray]] = {name: [] for name in functions}
-    for size in batches(shuffles, len(sizes)):
-        sides = shuffler.sides(size, random)
-        for name, function in functions.items():
-            null[name].append(function(sides))
-    row = {"n_distinct_shuffles": float(shuffler.distinct)}
-    for name, function in functions.items():
-        observed = function(side.astype(np.float32)[:, None])[0]
-        columns = floor(name, observed, np.concatenate(null[name]), origin=origins.get(name, 0.0))
-        row.update({column: float(value) for column, value in columns.items()})
-    return row
+    value: float
+    origin: float
+    rows: np.ndarray
 
 
-class _Clusters:
-    def __init__(self, counts: np.ndarray) -> None:
-        self._counts = counts.astype(np.float32)
+def _means(rows: np.ndarray, later: np.ndarray) -> np.ndarray:
+    return np.array([rows[side].mean(axis=0, dtype=np.float64) for side in (~later, later)])
 
-    def jsd(self, sides: np.ndarray) -> np.ndarray:
-        ones = (sides.T @ self._counts).astype(np.float64)
-        return jensen_shannon(ones, self._counts.sum(axis=0) - ones)
+
+def _cosine_of_means(vectors: np.ndarray, later: np.ndarray) -> float:
+    before, after = unit_length(_means(vectors, later))
+    return float(before @ after)
+
+
+def prt(vectors: np.ndarray, later: np.ndarray) -> Difference:
+    """1 / cosine of the two means (Kutuzov and Giulianelli 2020). The cosine is taken as at least 0.001."""
+    return Difference(1 / max(_cosine_of_means(vectors, later), 1e-3), 1.0, vectors)
+
+
+def apd(vectors: np.ndarray, later: np.ndarray) -> Difference:
+    """The mean cosine distance between the two sides' usages."""
+    directions = unit_length(vectors)
+    before, after = _means(directions, later)
+    return Difference(float(1 - before @ after), float(1 - (before @ before + after @ after) / 2), directions)
+
+
+def score(vectors: np.ndarray, later: np.ndarray) -> Difference:
+    """The scan's measure: the mean of APD and the cosine distance between the two means."""
+    pairs = apd(vectors, later)
+    return Difference((pairs.value + 1 - _cosine_of_means(vectors, later)) / 2, pairs.origin / 2, pairs.rows)
+
+
+def jsd(clusters: np.ndarray, later: np.ndarray) -> Difference:
+    """The Jensen-Shannon divergence of the clusters' shares. Near 0 it is a chi-squared distance, as `rows` give."""
+    _, cluster, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    before, after = cluster_counts(later.astype(np.int64), cluster, 2, len(sizes))
+    return Difference(float(jensen_shannon(before, after)), 0.0, np.diag(sizes**-0.5).astype(np.float32)[cluster])
 
 
 def prt_without_each(sums: np.ndarray, later: np.ndarray) -> np.ndarray:

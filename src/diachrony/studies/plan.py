@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.query import search
+from diachrony.corpus.selection.periods import When
 from diachrony.corpus.tags import tagging
 from diachrony.errors import DiachronyError, did_you_mean
 from diachrony.folding import fold_word
@@ -25,6 +27,28 @@ _ALIASES = {
 # Seconds for one core of a laptop, for a million tokens or for one usage.
 _COUNTING, _TAGGING, _ENCODING, _SAMPLING, _SKIP_GRAM = 0.6, 30.0, 0.04, 8.0, 10.0
 TRACED_FINDS = 2
+_TESTING = ("by", "shuffles", "shuffle_by", "seed")
+_CURVES = (*_TESTING, "period", "min_documents")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options that a study hands on to its sections. None leaves a section its own default."""
+
+    period: When
+    window: When
+    step: When
+    by: str | None
+    model: str | Path | None
+    max_usages: int | None
+    all_usages: bool
+    precision: str | None
+    case_sensitive: bool
+    regex: bool
+    shuffles: int | None
+    shuffle_by: str | None
+    min_documents: int | None
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -67,7 +91,9 @@ def divergence_step(section: str, seconds: float = 0) -> Step:
         "lemmas": ("lemma", "Change in vocabulary"),
         "grammar": ("pos3", "Change in grammar"),
     }[section]
-    return Step(section, title, "divergence", seconds, ("window", "step", "by", "seed"), options={"unit": unit})
+    return Step(
+        section, title, "divergence", seconds, (*_TESTING, "window", "step", "min_documents"), options={"unit": unit}
+    )
 
 
 def term_step(corpus: Corpus, query: str, number: int, max_usages: int | None) -> Step:
@@ -76,7 +102,7 @@ def term_step(corpus: Corpus, query: str, number: int, max_usages: int | None) -
     except DiachronyError:
         n_usages = 0
     slug = "-".join("".join(letter if letter.isalnum() else " " for letter in query.lower()).split())[:40]
-    shared = ("period", "by", "model", "max_usages", "all_usages", "seed")
+    shared = (*_CURVES, "model", "precision", "max_usages", "all_usages", "case_sensitive", "regex")
     return Step(
         f"term-{number}-{slug}".rstrip("-"), f"The term “{query}”", "term", 40 + n_usages * _ENCODING, shared, (query,)
     )
@@ -90,16 +116,14 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
         if section == "corpus":
             steps.append(Step("info", "The corpus", "info", counting, ("period", "by")))
         elif section == "entropy":
-            steps.append(Step(section, "Variety of words", "entropy", counting, ("period", "by", "seed")))
+            steps.append(Step(section, "Variety of words", "entropy", counting, _CURVES))
         elif section == "terms":
             steps += [
                 term_step(corpus, query, number, max_usages) for number, query in enumerate(dict.fromkeys(terms), 1)
             ]
         elif section == "topics":
             options = {"topics": int(min(30, max(2, len(corpus) // 4)))}
-            steps.append(
-                Step(section, "Topics", "topics", 15 + millions * _SAMPLING, ("period", "by", "seed"), options=options)
-            )
+            steps.append(Step(section, "Topics", "topics", 15 + millions * _SAMPLING, _CURVES, options=options))
         elif section == "vectors":
             words = [term for term in terms if fold_word(term, corpus.language) in corpus.column("word").names]
             steps.append(
@@ -108,24 +132,27 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
                     "Word vectors",
                     "vectors",
                     20 + millions * _SKIP_GRAM,
-                    ("period", "seed"),
+                    ("period", "by", "shuffle_by", "seed"),
                     options={"word": words},
                 )
             )
         elif section == "scan":
-            usages = min(4400, corpus.n_tokens // 500) * (0.7 + (not terms and "terms" in sections) * 0.5)
+            traces_finds = not terms and "terms" in sections
+            usages = min(4400, corpus.n_tokens // 500) * (1.2 if traces_finds else 0.7)
             steps.append(
                 Step(
                     section,
                     "Words that changed",
                     "scan",
                     10 + millions * _SKIP_GRAM + usages * _ENCODING,
-                    ("period", "model", "seed"),
+                    (*_TESTING, "period", "model", "precision"),
                 )
             )
+        elif section == "words":
+            steps.append(divergence_step(section, counting))
         else:
-            steps.append(divergence_step(section, counting + (section != "words") * tagging_time))
-            tagging_time *= section == "words"
+            steps.append(divergence_step(section, counting + tagging_time))
+            tagging_time = 0
     return steps
 
 

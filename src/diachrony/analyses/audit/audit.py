@@ -1,29 +1,54 @@
 """A corpus's sizes over time, and a list of what could fake a trend in it, each with its remedy."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from diachrony.analyses.audit import language, quality
 from diachrony.analyses.audit.duplicates import find_duplicates
-from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables
-from diachrony.corpus.corpus import NO_VALUE, Corpus
+from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables
+from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import all_counts
-from diachrony.corpus.selection.periods import Periods, labels
+from diachrony.corpus.selection.periods import Periods, When, labels, moment
 from diachrony.corpus.store.integrity import read_checked
 from diachrony.corpus.words.languages import language_name
+from diachrony.inference.chance import NOBODY
 from diachrony.wording import listed, plural
 
 Finding = tuple[str, str, str]
 _DOMINANT_DOCUMENT, _DOMINANT_AUTHOR, _MIX_SHIFT, _MIX_DOCUMENTS = 0.25, 0.4, 0.25, 10
-_NOBODY = ["anonymous", "anon", "anon.", "unknown", NO_VALUE]
 
 
-def quality_breaks(corpus: Corpus, capitals: bool) -> pl.DataFrame:
-    counts = all_counts(corpus, "word")
-    return quality.find_breaks(counts, quality.noise(counts) | (quality.capitals(corpus) if capitals else {}))
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    period: When
+    by: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditAnalysis(Periodic[Settings]):
+    """`field` is the one whose mix was looked at."""
+
+    n_documents: int
+    n_tokens: int
+    n_words: int
+    language: str
+    span: str
+    fields: list[str]
+    field: str | None
+
+
+def quality_breaks(corpus: Corpus, capitals: bool) -> np.ndarray:
+    """The days on which the quality of the text breaks. A break in `capitals` matters to tags alone."""
+
+    def find() -> np.ndarray:
+        counts = all_counts(corpus, "word")
+        found = quality.find_breaks(counts, quality.noise(counts) | (quality.capitals(corpus) if capitals else {}))
+        return np.array([moment(date, "A break") for date in found["date"]], "M8[D]")
+
+    return corpus.store.remembered(("breaks", corpus.identity, capitals), find)
 
 
 def _inspect(corpus: Corpus) -> tuple[dict[str, np.ndarray], pl.DataFrame, pl.DataFrame, pl.DataFrame, int]:
@@ -35,13 +60,13 @@ def _inspect(corpus: Corpus) -> tuple[dict[str, np.ndarray], pl.DataFrame, pl.Da
     return noise, language.foreign_documents(corpus), find_duplicates(corpus), breaks, n_words
 
 
-def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
-    corpus, periods, notes = corpus.divide(period)
+def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
+    corpus, periods, notes = corpus.divide(settings.period)
     inspected = corpus.store.remembered(("audit", corpus.identity), lambda: _inspect(corpus))
     noise, foreign, duplicates, breaks, n_words = inspected
     documents = corpus.documents.select("id", "n_tokens", period=periods.of(corpus.days))
     overall = _sizes(documents.with_columns(**noise), periods)
-    field = by or next(
+    field = settings.by or next(
         (
             name
             for name in ("journal", "publication", "source", "type")
@@ -63,17 +88,26 @@ def audit(corpus: Corpus, *, period: Any, by: str | None) -> Analysis:
         ]
         tables.add(groups=pl.concat(parts))
         findings += _mix(parts, overall, field)
-        if by:
+        if settings.by:
             tables.add(timeline=pl.concat(parts), overall=overall)
     findings += _breaks(breaks)
     tables.add(
         audit=pl.DataFrame(findings, schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String), orient="row"),
         skipped=read_checked(corpus.path / "problems.parquet").filter("skipped").drop("skipped"),
     )
-    facts = {"n_documents": len(corpus), "n_tokens": corpus.n_tokens, "language": language_name(corpus.language)}
-    facts.update(n_words=n_words, fields=corpus.fields, field=field)
-    facts.update(span=corpus.span, period=periods.setting, periods=periods.words)
-    return Analysis(tables, facts, notes)
+    return AuditAnalysis(
+        settings=settings,
+        tables=tables,
+        notes=notes,
+        periods=periods,
+        n_documents=len(corpus),
+        n_tokens=corpus.n_tokens,
+        n_words=n_words,
+        language=language_name(corpus.language),
+        span=corpus.span,
+        fields=corpus.fields,
+        field=field,
+    )
 
 
 def _sizes(documents: pl.DataFrame, periods: Periods) -> pl.DataFrame:
@@ -121,7 +155,7 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
     if "author" not in corpus.fields or corpus.values("author").n_unique() < 2:
         return
     authors = documents.with_columns(author=corpus.values("author")).filter(
-        ~pl.col("author").str.to_lowercase().is_in(_NOBODY)
+        ~pl.col("author").str.to_lowercase().is_in(NOBODY)
     )
     authors = authors.group_by("period", "author").agg(pl.col("share").sum(), pl.len(), pl.col("n").first())
     large = authors.filter(pl.col("share") > _DOMINANT_AUTHOR, pl.col("len") > 1, pl.col("n") >= MIN_DOCUMENTS)
@@ -132,7 +166,7 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
             .select("author", "share", "period")
             .rows()
         ]
-        remedy = "Test with --shuffle-by author, or exclude their documents with --where 'author!=NAME'."
+        remedy = "Heed the verdict `authors`, or leave their documents out with --where 'author!=NAME'."
         yield "dominant author", f"One author dominates a period: {listed(cases, 5)}.", remedy
 
 

@@ -1,61 +1,87 @@
 """Two subcorpora against each other."""
 
-from dataclasses import asdict
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.divergence.contrast import Contrast, Settings, Side
-from diachrony.analysis import Analysis, Tables, by_group, few_shuffles_note, generator
+from diachrony.analyses.divergence.claims import about_sides
+from diachrony.analyses.divergence.contrast import Contrast, Contrasting, Side, leading_features
+from diachrony.analysis import Analysis, Tables, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.inference import comparisons
+from diachrony.inference.chance import Chance
+from diachrony.inference.claims import Evidence, claims_table
+from diachrony.inference.comparisons import Comparison
 from diachrony.stats import kld
 
 SIDES = ("first", "second")
 _EXAMPLES = 5
 
 
-def compare(corpus: Corpus, filters: tuple[str, str], settings: Settings, by: str | None) -> Analysis:
-    chosen = [corpus.documents["id"].is_in(corpus.where(text).documents["id"].implode()).to_numpy() for text in filters]
-    if shared := int((chosen[0] & chosen[1]).sum()):
+@dataclass(frozen=True, kw_only=True)
+class Settings(Contrasting):
+    filters: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonAnalysis(Analysis[Settings]):
+    n_features: int
+
+
+def compare(corpus: Corpus, settings: Settings) -> ComparisonAnalysis:
+    first, second = settings.filters
+    ids = [corpus.where(text).documents["id"].implode() for text in settings.filters]
+    chosen = np.array([corpus.documents["id"].is_in(each).to_numpy() for each in ids])
+    if shared := int(chosen.all(axis=0).sum()):
         raise DiachronyError(
-            f"{shared:,} documents match both {filters[0]!r} and {filters[1]!r}. Give filters that do not overlap."
+            f"{shared:,} documents match both {first!r} and {second!r}. Give filters that do not overlap."
         )
-    return by_group(
-        corpus,
-        by,
-        lambda members: _compare(corpus.subset(members), [each[members] for each in chosen], filters, settings),
-    )
+    chance = Chance.of(corpus, settings)
+
+    def analyse(members: np.ndarray) -> ComparisonAnalysis:
+        return _compare(corpus.subset(members), chosen[:, members], chance[members], settings)
+
+    return by_group(corpus, settings.by, analyse)
 
 
-def _compare(corpus: Corpus, chosen: list[np.ndarray], filters: tuple[str, str], settings: Settings) -> Analysis:
+def _compare(corpus: Corpus, chosen: np.ndarray, chance: Chance, settings: Settings) -> ComparisonAnalysis:
     counts = settings.count(corpus)
-    contrast = Contrast(counts, settings, SIDES)
+    contrast = Contrast(counts, chance, settings, SIDES)
     rows = {side: np.flatnonzero(each & contrast.usable) for side, each in zip(SIDES, chosen, strict=True)}
-    for text, own in zip(filters, rows.values(), strict=True):
+    for text, own in zip(settings.filters, rows.values(), strict=True):
         if len(own) < settings.min_documents:
             raise TooLittleData(f"{text!r} gives {len(own)} documents, and a side needs {settings.min_documents}.")
     first, second = (Side(own, kld.moments(counts.matrix[own])) for own in rows.values())
-    row, listed = contrast.measure(second, first, generator(settings.seed), settings.shuffles)
+    divergences, listed = contrast.measure(second, first)
     listed = contrast.with_phrases(listed, [rows[side] for side in listed["direction"]])
+    features = contrast.named(listed)
+
+    def test(_: int, n_draws: int) -> Comparison:
+        return contrast.test(second.rows, first.rows, generator(settings.seed), n_draws)
+
+    family = comparisons.family([test(0, settings.shuffles)], test, chance.level)
+    found = family.tests[0]
+    measures = pl.DataFrame([found.columns("", divergences[side]) for side in SIDES])
     summary = pl.DataFrame(
         {
             "direction": SIDES,
-            "filter": filters,
+            "filter": settings.filters,
             "n_documents": [len(own) for own in rows.values()],
             "n_tokens": [corpus.sizes[own].sum() for own in rows.values()],
-            "divergence": [row[side] for side in SIDES],
-            **{name: [row.get(f"{side}_{name}") for side in SIDES] for name in ("floor", "low", "high", "excess", "p")},
-            "n_distinct_shuffles": pl.Series([row.get("n_distinct_shuffles")] * 2, dtype=pl.Float64).cast(pl.Int64),
+            **{name.lstrip("_") or "divergence": measures[name] for name in measures.columns},
+            "p_authors": found.p_authors,
+            "n_distinct_shuffles": found.n_distinct,
         }
     )
-    leading = listed.filter(contrast.telling(counts.names.gather(listed["place"])))
-    leading = leading.filter(pl.int_range(pl.len()).over("direction") < _EXAMPLES)
 
     def examples() -> pl.DataFrame:
-        found = contrast.examples(leading["place"].to_numpy(), [rows[side] for side in leading["direction"]])
-        return contrast.named(leading).select("direction", "feature").hstack(found)
+        leading = leading_features(features.with_columns(listed["place"]), _EXAMPLES, "direction")
+        passages = contrast.examples(leading["place"].to_numpy(), [rows[side] for side in leading["direction"]])
+        return leading.select("direction", "feature").hstack(passages)
 
-    facts = {**asdict(settings), "filters": list(filters), "n_features": len(counts.names)}
-    tables = Tables(summary=summary, features=contrast.named(listed), passages=examples)
-    return Analysis(tables, facts, few_shuffles_note(summary["n_distinct_shuffles"].head(1)))
+    claim = about_sides(summary, features, found, Evidence.each(family, chance)[0], settings.shuffles)
+    claims = claims_table([claim], pl.Series(dtype=pl.Int64))
+    tables = Tables(summary=summary, features=features, passages=examples, claims=claims)
+    return ComparisonAnalysis(settings=settings, tables=tables, n_features=len(counts.names))

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from diachrony.analysis import at_least, at_most
+from diachrony.analysis import at_least
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import Counts, count
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import DiachronyError
+from diachrony.inference import comparisons
+from diachrony.inference.chance import LEVEL, Chance, Testing
+from diachrony.inference.comparisons import Comparison
+from diachrony.inference.families import q_values
 from diachrony.stats import kld
-from diachrony.stats.floors import LEVEL, floor, q_values
-from diachrony.stats.shuffles import Shuffler
 
-_SHUFFLES_AT_ONCE = 256
 FEATURES = {
     "direction": pl.String,
     "place": pl.Int64,
@@ -28,27 +28,24 @@ FEATURES = {
 }
 
 
-@dataclass(frozen=True)
-class Counting:
+@dataclass(frozen=True, kw_only=True)
+class Counting(Testing):
     unit: str
-    shuffles: int
-    shuffle_by: str | None
     min_count: int
     min_documents: int
     all_tokens: bool
-    seed: int
 
     def __post_init__(self) -> None:
-        at_least(0, shuffles=self.shuffles, min_count=self.min_count)
+        super().__post_init__()
+        at_least(0, min_count=self.min_count)
         at_least(2, min_documents=self.min_documents)
-        at_most(100_000, shuffles=self.shuffles)
 
     def count(self, corpus: Corpus) -> Counts:
         return count(corpus, self.unit, min_count=self.min_count, all_tokens=self.all_tokens)
 
 
-@dataclass(frozen=True)
-class Settings(Counting):
+@dataclass(frozen=True, kw_only=True)
+class Contrasting(Counting):
     smoothing: float
     top: int
 
@@ -67,13 +64,19 @@ class Side:
     moments: np.ndarray
 
 
+def leading_features(features: pl.DataFrame, most: int, *within: str) -> pl.DataFrame:
+    """The first few content features of each list."""
+    return features.filter("is_content").filter(pl.int_range(pl.len()).over(within) < most)
+
+
 class Contrast:
     """Contrasts within one table of counts. `names` are the directions: the second side's, then the first's."""
 
-    def __init__(self, counts: Counts, settings: Settings, names: tuple[str, str]) -> None:
-        self.counts, self.settings, self.names = counts, settings, names
+    def __init__(self, counts: Counts, chance: Chance, settings: Contrasting, names: tuple[str, str]) -> None:
+        self.counts, self.chance, self.settings, self.names = counts, chance, settings, names
         self.background = counts.totals / counts.totals.sum()
-        self._units = counts.corpus.units(settings.shuffle_by)
+        self._weights = comparisons.word_weights(counts.matrix, counts.totals)
+        self._sizes = counts.matrix.sum(axis=1, dtype=np.float64)
         self.usable = np.diff(counts.matrix.indptr) > 0
 
     def contributions(self, first: np.ndarray, second: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -84,15 +87,11 @@ class Contrast:
         )
         return kld.contributions(later, earlier)
 
-    def measure(
-        self, first: Side, second: Side, random: np.random.Generator, shuffles: int
-    ) -> tuple[dict[str, float], pl.DataFrame]:
-        """Each direction's divergence with its floor, and its leading features that pass Welch's test."""
+    def measure(self, first: Side, second: Side) -> tuple[dict[str, float], pl.DataFrame]:
+        """Each direction's divergence, and its leading features that pass Welch's test."""
         present = np.flatnonzero(first.moments[0] + second.moments[0] > 0.5)
         parts = self.contributions(first.moments[0], second.moments[0], present)
         row = {name: float(part.sum()) for name, part in zip(self.names, parts, strict=True)}
-        if shuffles:
-            row.update(self._floors(first.rows, second.rows, present, random, shuffles, row))
         p = kld.welch(first.moments[:, present], len(first.rows), second.moments[:, present], len(second.rows))
         q, tables = q_values(p), []
         for name, part, own, other in zip(self.names, parts, (second, first), (first, second), strict=True):
@@ -106,42 +105,21 @@ class Contrast:
             )
         return row, pl.concat(tables)
 
-    def _floors(
-        self,
-        first: np.ndarray,
-        second: np.ndarray,
-        present: np.ndarray,
-        random: np.random.Generator,
-        shuffles: int,
-        exact: dict[str, float],
-    ) -> dict[str, float]:
+    def test(self, first: np.ndarray, second: np.ndarray, random: np.random.Generator, n_draws: int) -> Comparison:
+        """Whether two sets of rows differ beyond chance, in a chi-squared distance. Small divergences follow that."""
         rows = np.concatenate([first, second])
-        side = np.repeat([0, 1], [len(first), len(second)])
-        shuffler = Shuffler(side, self.counts.corpus.sizes[rows], None if self._units is None else self._units[rows])
-        by_feature = self.counts.matrix[rows].tocsc()
-        ends = np.append(by_feature.indptr[present], by_feature.indptr[-1])
-        matrix = sparse.csr_array((by_feature.data, by_feature.indices, ends), (len(present), len(rows)))
-        # The real arrangement goes through the same single-precision sums as the shuffles that it is compared with.
-        sides = np.column_stack([side.astype(np.float32), shuffler.sides(shuffles, random)])
-        batches = [
-            kld.shuffled_divergences(
-                matrix, np.ascontiguousarray(batch), self.background[present], self.settings.smoothing
-            )
-            for batch in np.split(sides, range(_SHUFFLES_AT_ONCE, sides.shape[1], _SHUFFLES_AT_ONCE), axis=1)
-        ]
-        row = {"n_shuffles": float(shuffles), "n_distinct_shuffles": float(shuffler.distinct)}
-        for name, values in zip(self.names, np.concatenate(batches, axis=1), strict=True):
-            row.update({column: float(value) for column, value in floor(name, values[0], values[1:]).items()})
-            row.update({name: exact[name], f"{name}_excess": exact[name] - row[f"{name}_floor"]})
-        return row
+        weighted = self.counts.matrix[rows]
+        weighted.data *= self._weights[weighted.indices]
+        later = np.arange(len(rows)) >= len(first)
+        return comparisons.compare(weighted, self._sizes[rows], later, self.chance[rows].with_draws(n_draws), random)
 
     def named(self, features: pl.DataFrame) -> pl.DataFrame:
         """`features` with each one's name, and the query that finds it, in place of its place."""
         names = self.counts.names.gather(features["place"])
         table = features.with_columns(place=names).rename({"place": "feature"})
-        return table.with_columns(query=self.counts.query(pl.col("feature")), telling=self.telling(names))
+        return table.with_columns(query=self.counts.query(pl.col("feature")), is_content=self._is_content(names))
 
-    def telling(self, names: pl.Series) -> pl.Series:
+    def _is_content(self, names: pl.Series) -> pl.Series:
         """Which features say most to a reader: words other than stop words, and trigrams without punctuation."""
         if self.counts.unit == "pos3":
             return names.str.contains(r"^(?:\p{L}\S* ?){3}$")

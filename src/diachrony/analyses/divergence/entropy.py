@@ -1,55 +1,67 @@
-"""The entropy of each period's words, lemmas or trigrams."""
+"""The entropy of each period's words, lemmas or trigrams.
 
-from typing import Any
+Entropy grows with the amount of text, and with the number of documents that it comes from. So the test takes passages
+whose lengths are alike in all periods, and the interval is for the entropy that a period would have in ample text.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
+from scipy import sparse
 
 from diachrony.analyses.divergence.contrast import Counting
-from diachrony.analysis import Analysis, Tables, at_least, by_group, generator
+from diachrony.analysis import Periodic, Tables, at_least, by_group, generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.executor import run_threads
-from diachrony.corpus.selection.periods import Periods
+from diachrony.corpus.search.counts import UNIT_NAMES
+from diachrony.corpus.selection.periods import Periods, When
 from diachrony.errors import TooLittleData
-from diachrony.stats.across import across_periods, interval
-from diachrony.stats.floors import jackknife_error
-from diachrony.stats.information import entropy_without_each
+from diachrony.inference.chance import Chance
+from diachrony.inference.claims import Evidence, Wording, about_course, claims_table
+from diachrony.inference.courses import Timeline
+from diachrony.inference.pooled import Measure, Pooled, matched_lengths
 from diachrony.stats.pooling import pooled_entropy
 
 
-def unigram_entropy(corpus: Corpus, settings: Counting, *, period: Any, by: str | None) -> Analysis:
-    at_least(1, shuffles=settings.shuffles)
-    corpus, periods, notes = corpus.divide(period)
-    analysis = by_group(corpus, by, lambda members: _curve(corpus.subset(members), periods, settings))
-    analysis.notes[:0] = notes
-    return analysis
+@dataclass(frozen=True, kw_only=True)
+class Settings(Counting):
+    period: When
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        at_least(1, shuffles=self.shuffles)
 
 
-def _curve(corpus: Corpus, periods: Periods, settings: Counting) -> Analysis:
-    matrix = settings.count(corpus).matrix
-    period, n = periods.of(corpus.days), len(periods)
-    n_documents = np.bincount(period, minlength=n)
-    usable = n_documents >= settings.min_documents
-    if not usable.any():
-        raise TooLittleData(f"No period has {settings.min_documents} documents. Give a longer --period.")
+def unigram_entropy(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
+    corpus, periods, notes = corpus.divide(settings.period)
+    chance = Chance.of(corpus, settings)
+
+    def analyse(members: np.ndarray) -> Periodic[Settings]:
+        tables = _tables(corpus.subset(members), periods, chance[members], settings)
+        return Periodic(settings=settings, tables=tables, periods=periods)
+
+    return by_group(corpus, settings.by, analyse).with_notes_first(notes)
+
+
+def _entropy_of(matrix: sparse.csr_array, n_periods: int) -> Measure:
     one_kind = np.zeros(matrix.shape[1], np.uint16)
-    columns, trends = across_periods(
-        lambda labels: {"entropy": pooled_entropy(matrix, labels, n, one_kind, 1)[:, 0]},
-        period,
-        corpus.sizes,
-        periods.years,
-        usable,
-        shuffles=settings.shuffles,
-        random=generator(settings.seed),
-        units=corpus.units(settings.shuffle_by),
-        spread=run_threads,
-    )
-    errors = [
-        jackknife_error(entropy_without_each(matrix[period == each])) if usable[each] else np.nan for each in range(n)
-    ]
-    sizes = {"n_documents": n_documents, "n_tokens": np.bincount(period, corpus.sizes, n).astype(np.int64)}
-    timeline = periods.frame.hstack(
-        pl.DataFrame({**sizes, **columns, **interval("entropy", columns["entropy"], np.array(errors))})
-    )
-    facts = {"unit": settings.unit, "period": periods.setting, "periods": periods.words, "shuffles": settings.shuffles}
-    return Analysis(Tables(timeline=timeline, trends=pl.DataFrame(trends)), {**facts, "min_count": settings.min_count})
+    return lambda labels: pooled_entropy(matrix, labels, n_periods, one_kind, 1)
+
+
+def _tables(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings) -> Tables:
+    counts, period = settings.count(corpus), periods.of(corpus.days)
+    n_documents = np.bincount(period, minlength=len(periods))
+    timeline = Timeline(periods, period, n_documents >= settings.min_documents, chance)
+    if not timeline.usable.any():
+        raise TooLittleData(f"No period has {settings.min_documents} documents. Give a longer --period.")
+    lengths = matched_lengths(corpus.sizes, period, timeline.usable)
+    offsets = generator(settings.seed, 23).integers(corpus.sizes - lengths + 1)
+    passages = Pooled(timeline, _entropy_of(counts.in_passages(offsets, lengths), len(periods)), lengths, shuffled=True)
+    texts = Pooled(timeline, _entropy_of(counts.matrix, len(periods)), corpus.sizes, shuffled=False)
+    family = timeline.family([passages.curve("entropy", values=texts.values[:, 0])])
+    sizes = {"n_documents": n_documents, "n_tokens": timeline.sums(corpus.sizes).astype(np.int64)}
+    interval = texts.interval("entropy", corrected=texts.in_ample_text()[:, 0])
+    table = periods.frame.with_columns(**sizes, **family.tests[0].columns(), **interval)
+    noun = f"for the amount of text, the variety (entropy) of {UNIT_NAMES[settings.unit]}"
+    wording = Wording(noun, lambda bits: f"{bits:.2g} bits", levels=False)
+    claim = about_course(settings.unit, family.tests[0], Evidence.each(family, chance)[0], periods, wording)
+    return Tables(timeline=table, trends=timeline.trends(family.tests), claims=claims_table([claim], table["start"]))

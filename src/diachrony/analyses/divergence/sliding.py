@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.divergence.contrast import Contrast, Settings, Side
+from diachrony.analyses.divergence.contrast import Contrast, Contrasting, Side
 from diachrony.analyses.divergence.windows import Windows
 from diachrony.analysis import generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.selection import periods
 from diachrony.errors import DiachronyError
+from diachrony.inference.chance import Chance
+from diachrony.inference.comparisons import Comparison
 from diachrony.stats import kld
 
 DIRECTIONS = ("future", "past")
@@ -20,9 +22,9 @@ DIRECTIONS = ("future", "past")
 class Sliding:
     """The windows of one corpus, and the questions that can be asked of them."""
 
-    def __init__(self, corpus: Corpus, windows: Windows, settings: Settings) -> None:
+    def __init__(self, corpus: Corpus, windows: Windows, chance: Chance, settings: Contrasting) -> None:
         counts = settings.count(corpus)
-        self.contrast = Contrast(counts, settings, DIRECTIONS)
+        self.contrast = Contrast(counts, chance, settings, DIRECTIONS)
         self.windows, self.settings = windows, settings
         self._bounds = np.searchsorted(corpus.days, windows.edges)
         self._cuts = np.unique(self._bounds)
@@ -53,10 +55,13 @@ class Sliding:
             sides.append(Side(self.rows(point, direction), sums))
         return sides[0], sides[1]
 
-    def measure(self, point: int, shuffles: int | None = None) -> tuple[dict[str, float], pl.DataFrame]:
+    def measure(self, point: int) -> tuple[dict[str, float], pl.DataFrame]:
+        divergences, features = self.contrast.measure(*self.sides(point))
+        return divergences, features.with_columns(point=pl.lit(point, pl.Int64))
+
+    def test(self, point: int, n_draws: int) -> Comparison:
         random = generator(self.settings.seed, self.windows.edges[point, 1].astype(np.int64))
-        row, features = self.contrast.measure(*self.sides(point), random, shuffles or self.settings.shuffles)
-        return {"point": point, **row}, features.with_columns(point=pl.lit(point, pl.Int64))
+        return self.contrast.test(self.rows(point, "past"), self.rows(point, "future"), random, n_draws)
 
     def contributions(self, names: list[str]) -> pl.DataFrame:
         """Each feature's part of each direction's divergence at every date."""

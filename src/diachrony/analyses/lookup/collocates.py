@@ -1,65 +1,69 @@
 """The words that keep a query company in each period, ranked by logDice (Rychlý 2008)."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group
+from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import all_counts
 from diachrony.corpus.search.passages import around
 from diachrony.corpus.search.query import Hits, never_occurs, search
+from diachrony.corpus.selection.periods import When
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.stats.sampling import ranges
 
 _HITS_AT_ONCE = 200_000
 
 
-def collocates(
-    corpus: Corpus,
-    query: str,
-    *,
-    period: Any,
-    by: str | None,
-    unit: str,
-    span: int,
-    top: int,
-    min_count: int,
-    case_sensitive: bool,
-    regex: bool,
-) -> Analysis:
-    at_least(1, span=span, top=top, min_count=min_count)
-    at_most(100, span=span)
-    if unit not in ("word", "lemma"):
-        raise DiachronyError(f"--unit {unit!r} is unknown for collocates. Choose word or lemma.")
-    corpus, periods, notes = corpus.divide(period)
-    hits = search(corpus, query, case_sensitive=case_sensitive, regex=regex).hits()
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    query: str
+    period: When
+    by: str | None
+    unit: str
+    span: int
+    top: int
+    min_count: int
+    case_sensitive: bool
+    regex: bool
+
+    def __post_init__(self) -> None:
+        at_least(1, span=self.span, top=self.top, min_count=self.min_count)
+        at_most(100, span=self.span)
+        if self.unit not in ("word", "lemma"):
+            raise DiachronyError(f"--unit {self.unit!r} is unknown for collocates. Choose word or lemma.")
+
+
+def collocates(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
+    corpus, periods, notes = corpus.divide(settings.period)
+    hits = search(corpus, settings.query, case_sensitive=settings.case_sensitive, regex=settings.regex).hits()
     if not len(hits):
-        raise TooLittleData(never_occurs(corpus, query, regex=regex))
+        raise TooLittleData(never_occurs(corpus, settings.query, regex=settings.regex))
+    unit = settings.unit
     column, matrix, period_of = corpus.column(unit), all_counts(corpus, unit).matrix, periods.of(corpus.days)
 
     def ranked(number: int, members: np.ndarray) -> pl.DataFrame:
         documents = np.flatnonzero(members & (period_of == number))
         own = hits[slice(*np.searchsorted(hits.document, np.searchsorted(period_of, [number, number + 1])))]
         own = own[members[own.document]]
-        together = _near(corpus, own, column.ids, len(column.names), span)
-        found = np.flatnonzero((together >= min_count) & column.is_word)
+        together = _near(corpus, own, column.ids, len(column.names), settings.span)
+        found = np.flatnonzero((together >= settings.min_count) & column.is_word)
         alone = matrix[documents].sum(axis=0, dtype=np.float64)[found].astype(np.int64)
         table = pl.DataFrame({"collocate": column.names[found], "count": together[found], "collocate_count": alone})
         score = 14 + (2 * pl.col("count") / (len(own) + pl.col("collocate_count"))).log(2)
         table = table.with_columns(query_count=pl.lit(len(own), pl.Int64), log_dice=score)
-        table = table.sort("log_dice", "collocate", descending=[True, False]).head(top).with_row_index("rank", 1)
+        table = (
+            table.sort("log_dice", "collocate", descending=[True, False]).head(settings.top).with_row_index("rank", 1)
+        )
         return periods.frame[number].join(table, how="cross")
 
-    def analyse(members: np.ndarray) -> Analysis:
+    def analyse(members: np.ndarray) -> Periodic[Settings]:
         table = pl.concat([ranked(number, members) for number in np.unique(period_of[hits.document]).tolist()])
-        facts = {"query": query, "unit": unit, "span": span, "top": top, "min_count": min_count}
-        return Analysis(Tables(collocates=table), {**facts, "period": periods.setting, "periods": periods.words})
+        return Periodic(settings=settings, tables=Tables(collocates=table), periods=periods)
 
-    analysis = by_group(corpus, by, analyse)
-    analysis.notes[:0] = notes
-    return analysis
+    return by_group(corpus, settings.by, analyse).with_notes_first(notes)
 
 
 def _near(corpus: Corpus, hits: Hits, ids: np.ndarray, n_names: int, span: int) -> np.ndarray:

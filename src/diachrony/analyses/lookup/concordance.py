@@ -1,5 +1,7 @@
 """Every match of a query in its context."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 import polars as pl
 
@@ -13,39 +15,58 @@ SORTS = ("date", "left", "right", "match", "random")
 PREVIEW = 25
 
 
-def concordance(
-    corpus: Corpus,
-    query: str,
-    *,
-    context: int,
-    sort: str,
-    near: str | None,
-    limit: int | None,
-    skip: int,
-    by: str | None,
-    case_sensitive: bool,
-    regex: bool,
-    seed: int,
-) -> Analysis:
-    at_least(0, context=context, limit=limit, skip=skip)
-    at_most(1000, context=context)
-    if sort not in SORTS:
-        raise DiachronyError(f"--sort {sort!r} is unknown. Choose one of {', '.join(SORTS)}.")
-    matches = search(corpus, query, case_sensitive=case_sensitive, regex=regex)
-    notes = [] if len(matches) else [never_occurs(corpus, query, regex=regex)]
-    if near:
-        matches = matches.near(search(corpus, near, case_sensitive=case_sensitive, regex=regex), -context, context)
-    groups = None if by is None else corpus.values(by)
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    query: str
+    context: int
+    sort: str
+    near: str | None
+    limit: int | None
+    skip: int
+    by: str | None
+    case_sensitive: bool
+    regex: bool
+    seed: int
+
+    def __post_init__(self) -> None:
+        at_least(0, context=self.context, limit=self.limit, skip=self.skip)
+        at_most(1000, context=self.context)
+        if self.sort not in SORTS:
+            raise DiachronyError(f"--sort {self.sort!r} is unknown. Choose one of {', '.join(SORTS)}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConcordanceAnalysis(Analysis[Settings]):
+    n_matches: int
+    n_documents: int
+    shown: pl.DataFrame = field(repr=False)
+
+
+def concordance(corpus: Corpus, settings: Settings) -> ConcordanceAnalysis:
+    def find(query: str) -> Matches:
+        return search(corpus, query, case_sensitive=settings.case_sensitive, regex=settings.regex)
+
+    matches = find(settings.query)
+    notes = [] if len(matches) else [never_occurs(corpus, settings.query, regex=settings.regex)]
+    if settings.near:
+        matches = matches.near(find(settings.near), -settings.context, settings.context)
+    groups = None if settings.by is None else corpus.values(settings.by)
 
     def lines(most: int | None) -> pl.DataFrame:
-        stop = len(matches) if most is None else min(skip + most, len(matches))
-        hits = _in_order(corpus, matches, sort, min(skip, stop), stop, seed)
-        table = passages(corpus, hits, context, in_sentence=False)
+        stop = len(matches) if most is None else min(settings.skip + most, len(matches))
+        hits = _in_order(corpus, matches, settings.sort, min(settings.skip, stop), stop, settings.seed)
+        table = passages(corpus, hits, settings.context, in_sentence=False)
         return table if groups is None else table.with_columns(group=groups.gather(hits.document))
 
-    facts = {"query": query, "n_matches": len(matches), "n_documents": int((matches.counts > 0).sum()), "skip": skip}
-    shown = lines(PREVIEW if limit is None else limit)
-    return Analysis(Tables(lines=(lambda: lines(None)) if limit is None else shown), facts, notes, shown)
+    shown = lines(PREVIEW if settings.limit is None else settings.limit)
+    return ConcordanceAnalysis(
+        settings=settings,
+        tables=Tables(lines=(lambda: lines(None)) if settings.limit is None else shown),
+        notes=notes,
+        n_matches=len(matches),
+        n_documents=int((matches.counts > 0).sum()),
+        shown=shown,
+    )
 
 
 def _in_order(corpus: Corpus, matches: Matches, sort: str, first: int, stop: int, seed: int) -> Hits:

@@ -59,7 +59,17 @@ class Settings:
                 raise DiachronyError(f"--{name.replace('_', '-')} must be a share between 0 and 1, such as 0.1.")
 
 
-def adapt(corpus: Corpus, names: Sequence[str], out: Path, settings: Settings) -> Analysis:
+@dataclass(frozen=True, kw_only=True)
+class AdaptationAnalysis(Analysis[Settings]):
+    """`models` has the folder of each base model's adaptation, and `model_identity` that base model's key."""
+
+    models: dict[str, str]
+    model_identity: dict[str, str]
+    n_training_documents: int
+    n_held_out_documents: int
+
+
+def adapt(corpus: Corpus, names: Sequence[str], out: Path, settings: Settings) -> AdaptationAnalysis:
     """Train each base model on the same documents. One model fills `out`, and several get a folder each in it."""
     if settings.term:
         held = search(corpus, settings.term).counts > 0
@@ -78,13 +88,14 @@ def adapt(corpus: Corpus, names: Sequence[str], out: Path, settings: Settings) -
     )
     runs = [_Run(base, folder, corpus, held_out, settings) for base, folder in zip(bases, folders, strict=True)]
     losses = pl.DataFrame([row for run in runs for row in run.finish()], schema=_LOSSES)
-    facts = {
-        **asdict(settings),
-        "models": {base.name: str(folder) for base, folder in zip(bases, folders, strict=True)},
-    }
-    facts.update(n_training_documents=len(corpus) - n_held, n_held_out_documents=n_held)
-    facts["model_identity"] = {base.name: base.identity for base in bases}
-    return Analysis(Tables(losses=losses, held_out=corpus.documents.filter(held_out).select("id")), facts)
+    return AdaptationAnalysis(
+        settings=settings,
+        tables=Tables(losses=losses, held_out=corpus.documents.filter(held_out).select("id")),
+        models={base.name: str(folder) for base, folder in zip(bases, folders, strict=True)},
+        model_identity={base.name: base.identity for base in bases},
+        n_training_documents=len(corpus) - n_held,
+        n_held_out_documents=n_held,
+    )
 
 
 class _Run:

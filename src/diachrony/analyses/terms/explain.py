@@ -1,14 +1,18 @@
 """What made a shift: which documents, which groups, and which clusters and heads rose and fell."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms.measures import Encoded
+from diachrony.analyses.terms.measures import Encoded, Sides
 from diachrony.analyses.terms.usages import Usages
-from diachrony.analysis import generator
 from diachrony.corpus.search.passages import citations, passages
+from diachrony.inference.chance import LEVEL
+from diachrony.inference.claims import FOUND
 from diachrony.stats.information import sum_rows
-from diachrony.stats.shift import compare_usages, prt_without_each, unit_length, within_and_mix
+from diachrony.stats.shift import prt_without_each, unit_length, within_and_mix
+from diachrony.wording import probability
 
 _DOCUMENTS, _CHANGES = 10, 3
 
@@ -16,16 +20,15 @@ _DOCUMENTS, _CHANGES = 10, 3
 def explain(
     usages: Usages,
     encoded: Encoded,
-    later_period: int,
+    step: Sides,
     *,
     timeline: pl.DataFrame,
     cluster_names: pl.Series,
     links: pl.DataFrame,
     field: str | None,
-    shuffles: int,
-    seed: int,
 ) -> dict[str, pl.DataFrame]:
-    """Tables on the shift from the period before `later_period` to that period."""
+    """Tables on the shift from one period to the next."""
+    later_period = int(step.later[0])
     taken = np.flatnonzero((encoded.period == later_period) | (encoded.period == later_period - 1))
     both = encoded[taken]
     later = both.period == later_period
@@ -36,15 +39,7 @@ def explain(
     influence = citations(usages.corpus, documents[order]).with_columns(
         n_usages=np.bincount(inverse)[order], prt_without=without[order], influence=row["prt"][0] - without[order]
     )
-    rest = inverse != order[0]
-    retest = compare_usages(
-        both.vectors[rest],
-        both.block[rest],
-        later[rest],
-        shuffles=shuffles,
-        random=generator(seed, 7),
-        measures=("prt",),
-    )
+    retest = both[inverse != order[0]].compare("prt", step.earlier, step.later, step.prt.n_draws).columns()
     row = row.with_columns(
         most_influential=pl.lit(influence["id"][0]),
         **{f"{name}_without": pl.lit(retest[name]) for name in ("prt", "prt_floor", "prt_p")},
@@ -57,13 +52,37 @@ def explain(
         columns = {"share_before": before, "share_after": after, "within": within, "mix": mix}
         tables["peak_groups"] = pl.DataFrame({"value": names.tolist(), **columns})
         row = row.with_columns(field=pl.lit(field), within=within.sum(), mix=mix.sum())
-    return {"peak": row, **tables}
+    sentence = _sentence(row.fill_nan(None).row(0, named=True), step.evidence.verdict in FOUND)
+    return {"peak": row.fill_nan(None).with_columns(sentence=pl.lit(sentence)), **tables}
+
+
+def _sentence(row: dict[str, Any], was_found: bool) -> str:
+    """Whether a shift rests on one document, and how much of it is a change in the mix of groups."""
+    if row["prt_p"] is None:
+        return f"PRT is {row['prt']:.3f}. The two periods have too few documents for a test."
+    text = (
+        f"PRT is {row['prt']:.3f} against a floor of {row['prt_floor']:.3f} ({probability(row['prt_p'])}, "
+        f"{probability(row['prt_q'], 'q')}). Without its most influential document, {row['most_influential']}, it is "
+        f"{row['prt_without']:.3f} ({probability(row['prt_p_without'])})"
+    )
+    if not was_found:
+        text += ". This step is within chance."
+    elif row["prt_p_without"] is None:
+        text += "."
+    else:
+        text += ", so the shift survives." if row["prt_p_without"] < LEVEL else ", so the shift rests on that document."
+    if row.get("field") and abs(row["mix"] or 0) >= 0.005:
+        text += (
+            f" Of the shift, {row['within']:.0%} is change within each {row['field']}, and {row['mix']:.0%} a change "
+            "in their mix."
+        )
+    return text
 
 
 def _changes(
     usages: Usages, both: Encoded, taken: np.ndarray, later: np.ndarray, cluster_names: pl.Series, links: pl.DataFrame
 ) -> pl.DataFrame:
-    """The clusters and linked lemmas whose share of the usages changed most, each with its most telling passage."""
+    """The clusters and linked lemmas whose share of the usages changed most, each with its clearest passage."""
     directions = unit_length(both.vectors)
     leaning = directions @ (directions[later].mean(axis=0) - directions[~later].mean(axis=0))
     sides = pl.DataFrame({"usage": taken, "later": later, "leaning": leaning})

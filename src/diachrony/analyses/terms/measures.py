@@ -1,139 +1,222 @@
 """A term's measures over time, each with its floor: shift between periods, and spread within them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from diachrony.analysis import generator
 from diachrony.corpus.executor import run_threads
+from diachrony.corpus.selection.periods import Periods
+from diachrony.inference import comparisons
+from diachrony.inference.chance import LEVEL, Chance
+from diachrony.inference.claims import Evidence
+from diachrony.inference.comparisons import Comparison
+from diachrony.inference.courses import Columns, Curve, Tested, Timeline
+from diachrony.inference.families import Family, settle
+from diachrony.inference.pooled import Pooled
 from diachrony.progress import track
-from diachrony.stats import spread
-from diachrony.stats.across import Columns, Trend, across_periods, interval, summarise
-from diachrony.stats.floors import jackknife_error, q_values
-from diachrony.stats.information import entropy, entropy_without_each
+from diachrony.stats import shift, spread
+from diachrony.stats.information import entropy
 from diachrony.stats.sampling import quota, sample_by_group
-from diachrony.stats.shift import cluster_counts, compare_usages
 
 SHIFTS = ("prt", "apd", "jsd", "jsd_ap")
 SPREADS = ("aid", "entropy", "entropy_ap")
-# AID needs every pair's distance, and its shuffles are no matrix product.
-AID_USAGES, AID_SHUFFLES, ENTROPY_SHUFFLES = 16_000, 999, 9_999
-_ENDINGS = ("", "_floor", "_low", "_high", "_excess", "_p")
+# AID needs the distance of every pair of usages in a period.
+AID_USAGES = 16_000
+# The earlier and the later periods of a comparison.
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A measure of how two sides differ, with its test."""
+
+    name: str
+    value: float
+    origin: float
+    test: Comparison
+
+    @property
+    def n_draws(self) -> int:
+        return self.test.n_draws
+
+    def columns(self) -> dict[str, float]:
+        return self.test.columns(self.name, self.value, self.origin)
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """One entry a usage. `block` is what moves as one in a shuffle: its document, or a larger unit within its period.
-
-    `clusters` holds the labels from k-means under the suffix "", and from affinity propagation under "_ap".
-    """
+    """One entry a usage. `clusters` has the labels from k-means under "", and from affinity propagation under "_ap"."""
 
     vectors: np.ndarray
     period: np.ndarray
     document: np.ndarray
-    block: np.ndarray
+    chance: Chance
     clusters: dict[str, np.ndarray]
     n_clusters: dict[str, int]
 
     def __getitem__(self, chosen: np.ndarray) -> "Encoded":
         clusters = {name: labels[chosen] for name, labels in self.clusters.items()}
-        arrays = {name: getattr(self, name)[chosen] for name in ("vectors", "period", "document", "block")}
-        return replace(self, clusters=clusters, **arrays)
+        arrays = self.vectors[chosen], self.period[chosen], self.document[chosen]
+        return Encoded(*arrays, self.chance[chosen], clusters, self.n_clusters)
 
-    def in_blocks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each usage's block counted from 0, and each block's period and number of usages."""
-        _, first, block, sizes = np.unique(self.block, return_index=True, return_inverse=True, return_counts=True)
-        return block, self.period[first], sizes
-
-    def compare(
-        self, earlier: np.ndarray, later: np.ndarray, shuffles: int, random: np.random.Generator
-    ) -> dict[str, float]:
-        both = self[earlier | later]
-        clusterings = {f"jsd{name}": labels for name, labels in both.clusters.items()}
-        return compare_usages(
-            both.vectors, both.block, later[earlier | later], shuffles=shuffles, random=random, clusterings=clusterings
-        )
+    def compare(self, name: str, earlier: np.ndarray, later: np.ndarray, n_draws: int) -> Shift:
+        """One of `SHIFTS`, between the usages of the periods `earlier` and those of the periods `later`."""
+        both = self[np.isin(self.period, [*earlier, *later])]
+        is_later = np.isin(both.period, later)
+        if name.startswith("jsd"):
+            difference = shift.jsd(both.clusters[name.removeprefix("jsd")], is_later)
+        else:
+            difference = (shift.prt if name == "prt" else shift.apd)(both.vectors, is_later)
+        random = generator(self.chance.seed, 1, later[0], len(later))
+        test = comparisons.compare_usages(difference, is_later, both.chance.with_draws(n_draws), random)
+        return Shift(name, difference.value, difference.origin, test)
 
 
-def measure(
-    usages: Encoded, years: np.ndarray, *, shuffles: int, min_documents: int, min_usages: int, seed: int
-) -> tuple[pl.DataFrame, pl.DataFrame, np.ndarray]:
-    """The measures by period, the tests of their trends, and which periods have enough usages to be measured."""
-    n = len(years)
+@dataclass(frozen=True)
+class Sides:
+    """Two sets of periods, with the PRT between them."""
+
+    earlier: np.ndarray
+    later: np.ndarray
+    prt: Shift
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Measured:
+    """`steps`, `halves` and `aid` are corrected as one family, since the claims are picked from them."""
+
+    table: pl.DataFrame
+    trends: pl.DataFrame
+    halves_row: dict[str, float]
+    usable: np.ndarray
+    steps: list[Sides]
+    halves: Sides | None
+    aid: Tested
+    aid_evidence: Evidence
+
+
+def measure(usages: Encoded, periods: Periods, *, min_documents: int, min_usages: int) -> Measured:
+    n, draws = len(periods), usages.chance.draws
     n_usages = np.bincount(usages.period, minlength=n)
     n_documents = np.bincount(usages.period[np.unique(usages.document, return_index=True)[1]], minlength=n)
     usable = (n_usages >= min_usages) & (n_documents >= min_documents)
-    names = [name + ending for name in SHIFTS + SPREADS for ending in (*_ENDINGS, "_q")]
-    names += [name + ending for name in SPREADS for ending in ("_ci_low", "_ci_high")]
+    endings = (*comparisons.COLUMNS, "_q", "_q_authors")
     columns: Columns = {"n_usages": n_usages, "n_documents": n_documents}
-    columns.update({name: np.full(n, np.nan) for name in [*names, "aid_across_documents", "n_distinct_shuffles"]})
-    trends: list[Trend] = []
-    if usable.any():
-        usages = usages if usable[usages.period].all() else usages[usable[usages.period]]
-        _shifts(usages, usable, shuffles, seed, columns)
-        for own, rows in (_aid(usages, years, shuffles, seed), _entropies(usages, years, usable, shuffles, seed)):
-            columns.update(own)
-            trends += rows
-    table = pl.DataFrame(columns).fill_nan(None).with_columns(pl.col("n_distinct_shuffles").cast(pl.Int64))
-    schema = {"measure": pl.String, "slope": pl.Float64, "slope_floor": pl.Float64, "p": pl.Float64}
-    return table, pl.DataFrame(trends, schema=schema), usable
+    columns.update({name + ending: np.full(n, np.nan) for name in SHIFTS for ending in endings})
+    steps = [(np.array([later - 1]), np.array([later])) for later in np.flatnonzero(usable[:-1] & usable[1:]) + 1]
+    first_half, second_half = np.array_split(np.flatnonzero(usable), 2)
+    halves = [(first_half, second_half)] if len(second_half) else []
+    aid_timeline, aid_curve, aid_columns = _aid(usages, periods, usable)
+    family = _claimed_from(usages, steps, halves, aid_timeline, aid_curve)
+    *shifts, aid = family.tests
+    *evidence, aid_evidence = Evidence.each(family, usages.chance)
+    assert isinstance(aid, Tested)
+    sides = [
+        Sides(*pair, prt, own)
+        for pair, prt, own in zip([*steps, *halves], shifts, evidence, strict=True)
+        if isinstance(prt, Shift)
+    ]
+    n_steps, into = len(steps), np.array([later[0] for _, later in steps], np.int64)
+    families = {"prt": Family([each.prt for each in sides[:n_steps]], family.q[:n_steps], family.q_authors[:n_steps])}
+    others = ["apd", *(f"jsd{suffix}" for suffix in usages.clusters)]
+    families.update({name: _steps(usages, name, steps) for name in track(others, "Comparing periods", len(others))})
+    for name, own in families.items():
+        for later, found in zip(into, own.tests, strict=True):
+            for column, value in found.columns().items():
+                columns[column][later] = value
+        columns[f"{name}_q"][into], columns[f"{name}_q_authors"][into] = own.q, own.q_authors
+    columns["n_distinct_shuffles"] = np.full(n, np.nan)
+    columns["n_distinct_shuffles"][into] = [each.test.n_distinct for each in families["prt"].tests]
+    entropies, entropy_columns = _entropies(usages, periods, usable)
+    table = pl.DataFrame({**columns, **aid.columns(), **aid_columns, **entropy_columns}).fill_nan(None)
+    halves_row: dict[str, float] = {}
+    for pair in halves:
+        for found in [sides[-1].prt, *(usages.compare(name, *pair, draws) for name in others)]:
+            halves_row.update(found.columns(), n_distinct_shuffles=found.test.n_distinct)
+    return Measured(
+        table=table.cast({"n_distinct_shuffles": pl.Int64}),
+        trends=aid_timeline.trends([aid, *entropies]),
+        halves_row=halves_row,
+        usable=usable,
+        steps=sides[:n_steps],
+        halves=sides[-1] if halves else None,
+        aid=aid,
+        aid_evidence=aid_evidence,
+    )
 
 
-def _shifts(usages: Encoded, usable: np.ndarray, shuffles: int, seed: int, columns: Columns) -> None:
-    def compare(later: int) -> dict[str, float]:
-        return usages.compare(usages.period == later - 1, usages.period == later, shuffles, generator(seed, 1, later))
-
-    pairs = (np.flatnonzero(usable[:-1] & usable[1:]) + 1).tolist()
-    for later, row in zip(
-        pairs, list(track(run_threads(compare, pairs), "Comparing periods", len(pairs))), strict=True
-    ):
-        for name, value in row.items():
-            columns[name][later] = value
-    columns.update({f"{name}_q": q_values(columns[f"{name}_p"]) for name in SHIFTS})
+def _p_of(found: Shift | Tested) -> tuple[float, float]:
+    test = found.test if isinstance(found, Shift) else found.course
+    return test.p, test.p_authors
 
 
-def _aid(usages: Encoded, years: np.ndarray, shuffles: int, seed: int) -> tuple[Columns, list[Trend]]:
-    random, n = generator(seed, 2), len(years)
-    taken = sample_by_group(usages.period, quota(np.bincount(usages.period), AID_USAGES), random)
-    usages = usages[taken[np.argsort(usages.block[taken], kind="stable")]]
-    block, period, sizes = usages.in_blocks()
-    distances = spread.document_distances(usages.vectors, block)
-    values = np.full((3, n), np.nan)
-    for each in np.flatnonzero(np.bincount(period) > 1):
-        own = np.flatnonzero(period == each)
-        values[:, each] = spread.aid(distances[np.ix_(own, own)], sizes[own])
-    if np.isnan(values[0]).all():
-        return {}, []
-    curves = spread.shuffled_aid(distances, sizes, period, n, min(shuffles, AID_SHUFFLES), random)
-    columns, row = summarise("aid", curves[0], curves[1:], years)
-    columns.update(aid=values[0], aid_excess=values[0] - columns["aid_floor"], aid_across_documents=values[1])
-    return {**columns, **interval("aid", values[0], values[2])}, [row]
+def _claimed_from(
+    usages: Encoded, steps: list[Pair], halves: list[Pair], timeline: Timeline, aid: Curve
+) -> Family[Shift | Tested]:
+    """PRT's steps, then its halves, then AID. Each of the three kinds has an equal part of the level."""
+    pairs = [*steps, *halves]
+
+    def test(place: int, n_draws: int) -> Shift | Tested:
+        return timeline.test(aid, n_draws) if place == len(pairs) else usages.compare("prt", *pairs[place], n_draws)
+
+    weights = np.ones(len(pairs) + 1)
+    weights[: len(steps)] /= max(len(steps), 1)
+    first = run_threads(partial(test, n_draws=usages.chance.draws), range(len(weights)))
+    return settle(list(first), _p_of, test, usages.chance.level, weights=weights / weights.mean())
 
 
-def _entropies(
-    usages: Encoded, years: np.ndarray, usable: np.ndarray, shuffles: int, seed: int
-) -> tuple[Columns, list[Trend]]:
-    block, period, sizes = usages.in_blocks()
-    scales = {name: np.log2(max(k, 2)) for name, k in usages.n_clusters.items()}
+def _steps(usages: Encoded, name: str, steps: list[Pair]) -> Family[Shift]:
+    def test(place: int, n_draws: int) -> Shift:
+        return usages.compare(name, *steps[place], n_draws)
 
-    def curves(labels: np.ndarray) -> Columns:
-        rows = labels[block]
-        return {
-            f"entropy{name}": entropy(cluster_counts(rows, clusters, len(years), usages.n_clusters[name]))
-            / scales[name]
-            for name, clusters in usages.clusters.items()
-        }
+    return settle(list(run_threads(partial(test, n_draws=usages.chance.draws), range(len(steps)))), _p_of, test, LEVEL)
 
-    n = min(shuffles, ENTROPY_SHUFFLES)
-    columns, trends = across_periods(curves, period, sizes, years, usable, shuffles=n, random=generator(seed, 3))
-    for name, clusters in usages.clusters.items():
-        counts = sparse.csr_array(cluster_counts(block, clusters, len(sizes), usages.n_clusters[name]))
-        errors = [jackknife_error(entropy_without_each(counts[period == each])) for each in range(len(years))]
-        limits = interval(f"entropy{name}", columns[f"entropy{name}"], np.array(errors) / scales[name])
-        columns.update({column: values.clip(0, 1) for column, values in limits.items()})
-    return columns, trends
+
+def _aid(usages: Encoded, periods: Periods, usable: np.ndarray) -> tuple[Timeline, Curve, Columns]:
+    """The test and the interval take pairs from different documents, since long documents have more pairs within."""
+    most = quota(np.bincount(usages.period, minlength=1), AID_USAGES)
+    usages = usages[sample_by_group(usages.period, most, generator(usages.chance.seed, 2))]
+    _, first, document, sizes = np.unique(usages.document, return_index=True, return_inverse=True, return_counts=True)
+    timeline = Timeline(periods, usages.period[first], usable, usages.chance[first])
+    distances, values = {}, np.full(len(periods), np.nan)
+    for each in np.flatnonzero(usable):
+        own = usages.period == each
+        distances[each] = spread.document_distances(usages.vectors[own], document[own] - document[own][0])
+        values[each] = spread.aid(distances[each], sizes[timeline.period == each])
+
+    def across_documents(labels: np.ndarray) -> np.ndarray:
+        found = np.full((len(periods), 1), np.nan)
+        for each, table in distances.items():
+            own = timeline.period == each
+            found[each] = spread.aid_across_documents(table, sizes[own], labels[own] == each)
+        return found
+
+    pooled = Pooled(timeline, across_documents, sizes, shuffled=False)
+    columns = {"aid_across_documents": pooled.values[:, 0], **pooled.interval("aid")}
+    return timeline, pooled.curve("aid", values=values), columns
+
+
+def _entropies(usages: Encoded, periods: Periods, usable: np.ndarray) -> tuple[list[Tested], Columns]:
+    """Without clusters from affinity propagation, their columns are empty."""
+    timeline, n = Timeline(periods, usages.period, usable, usages.chance), len(periods)
+
+    def evenness(labels: np.ndarray) -> np.ndarray:
+        found = np.full((n, 2), np.nan)
+        for place, (suffix, clusters) in enumerate(usages.clusters.items()):
+            k = usages.n_clusters[suffix]
+            found[:, place] = entropy(shift.cluster_counts(labels, clusters, n + 1, k)[:n]) / np.log2(max(k, 2))
+        return found
+
+    pooled, columns = Pooled(timeline, evenness, np.ones(len(usages.period)), shuffled=False), {}
+    tested = timeline.test_each([pooled.curve("entropy", 0), pooled.curve("entropy_ap", 1)])
+    for place, each in enumerate(tested):
+        columns.update(each.columns())
+        columns.update({name: values.clip(0, 1) for name, values in pooled.interval(each.curve.name, place).items()})
+    return tested[: len(usages.clusters)], columns
 
 
 def correlations(timeline: pl.DataFrame) -> pl.DataFrame:

@@ -1,37 +1,38 @@
 """Trace a term: find and encode its usages, cluster them, measure them over time, and gather the tables."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms import clusters, heads, measures, neighbours
+from diachrony.analyses.terms import claims, clusters, heads, measures, neighbours
 from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.explain import explain
 from diachrony.analyses.terms.fits import cached_fit
-from diachrony.analyses.terms.measures import Encoded
+from diachrony.analyses.terms.measures import Encoded, Measured
 from diachrony.analyses.terms.usages import Usages, contexts_of, find_usages
-from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group, few_shuffles_note, generator
+from diachrony.analysis import Analysis, Periodic, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.selection import periods
+from diachrony.corpus.selection.periods import When
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.folding import fold_word
+from diachrony.inference.chance import Chance, Testing
+from diachrony.inference.claims import Date, claims_table
+from diachrony.inference.courses import Timeline
 from diachrony.stats import clustering
-from diachrony.stats.across import rates_across
-from diachrony.stats.floors import LEVEL
-from diachrony.stats.shuffles import blocks
 
 _RATE_SHUFFLES = 199
 
 
-@dataclass(frozen=True)
-class Settings:
-    period: Any
-    by: str | None
+@dataclass(frozen=True, kw_only=True)
+class Settings(Testing):
+    query: str
+    period: When
     model: str | None
     layers: str | int
     precision: str
@@ -39,29 +40,52 @@ class Settings:
     all_usages: bool
     clusters: int
     affinity_cap: int
-    shuffles: int
-    shuffle_by: str | None
     min_documents: int
     min_usages: int
     rolling: int | None
     near: tuple[str, ...]
-    explain: Any
+    explain: When
     heads: bool
     pipeline: str | None
     case_sensitive: bool
     regex: bool
-    seed: int
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         at_least(0, affinity_cap=self.affinity_cap)
         at_least(1, shuffles=self.shuffles, max_usages=self.max_usages, rolling=self.rolling)
         at_least(2, clusters=self.clusters, min_documents=self.min_documents, min_usages=self.min_usages)
-        at_most(1_000_000, shuffles=self.shuffles)
         at_most(200, clusters=self.clusters)
         at_most(20_000, affinity_cap=self.affinity_cap)
 
 
-def trace(corpus: Corpus, query: str, settings: Settings) -> Analysis:
+@dataclass(frozen=True, kw_only=True)
+class Part(Analysis[Settings]):
+    """The measures of all documents, or of one group."""
+
+    measured: Measured = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TermAnalysis(Periodic[Settings]):
+    """`most_a_period` is None unless the usages are a sample."""
+
+    model: str
+    model_identity: str
+    layers: list[int]
+    arithmetic: str
+    n_usages: int
+    n_usages_all: int
+    most_a_period: int | None
+    n_affinity_clusters: int | None
+    names_file: str
+    breaks: list[Date]
+    trace: "Trace" = field(repr=False)
+
+
+def trace(corpus: Corpus, settings: Settings, breaks: np.ndarray) -> TermAnalysis:
+    """`breaks` are the days on which the quality of the text breaks."""
+    query = settings.query
     usages = find_usages(
         corpus,
         query,
@@ -73,9 +97,7 @@ def trace(corpus: Corpus, query: str, settings: Settings) -> Analysis:
         regex=settings.regex,
     )
     _require_a_period(usages, query, settings)
-    for name in (settings.by, settings.shuffle_by):
-        if name:
-            corpus.values(name)
+    chance = Chance.of(usages.corpus, settings)
     recipe = choose_recipe(corpus, settings.model, settings.layers, settings.precision)
     stored = UsageVectors(corpus, recipe, contexts_of(usages.corpus, usages.hits), words=True)
     vectors = stored.vectors()
@@ -86,14 +108,7 @@ def trace(corpus: Corpus, query: str, settings: Settings) -> Analysis:
         usages.notes.append(f"Left out: {(~known).sum():,} usages for which the model's tokenizer has no subword.")
         usages, vectors = replace(usages, hits=usages.hits[known]), vectors[known]
         stored = UsageVectors(corpus, recipe, contexts_of(usages.corpus, usages.hits), words=True)
-    analysis = Trace(usages, vectors, query, settings, stored).analysis()
-    analysis.facts.update(
-        model=recipe.model.name,
-        model_identity=recipe.model.identity,
-        layers=list(recipe.layers),
-        arithmetic=recipe.arithmetic,
-    )
-    return analysis
+    return Trace(usages, vectors, chance, settings, stored, breaks).analysis()
 
 
 def _require_a_period(usages: Usages, query: str, settings: Settings) -> None:
@@ -111,11 +126,18 @@ class Trace:
     """A term's encoded usages, and everything that is worked out from them."""
 
     def __init__(
-        self, usages: Usages, vectors: np.ndarray, query: str, settings: Settings, stored: UsageVectors
+        self,
+        usages: Usages,
+        vectors: np.ndarray,
+        chance: Chance,
+        settings: Settings,
+        stored: UsageVectors,
+        breaks: np.ndarray,
     ) -> None:
-        self.usages, self.query, self.settings, self._stored = usages, query, settings, stored
+        self.usages, self.settings, self._chance, self._stored = usages, settings, chance, stored
+        self._breaks = periods.shown(breaks, usages.periods.unit).to_list()
         fitted, self.names_file, notes = clusters.k_means_clusters(
-            usages, vectors, query, stored, settings.clusters, settings.seed
+            usages, vectors, settings.query, stored, settings.clusters, settings.seed
         )
         self.notes = [*usages.notes, *notes]
         labels, self.clusters = clusters.named(usages, fitted, self.names_file)
@@ -125,11 +147,8 @@ class Trace:
             self.notes += notes
             if affinity is not None:
                 found["_ap"] = affinity
-        document, units = usages.hits.document, usages.corpus.units(settings.shuffle_by)
-        block = document if units is None else blocks(units[document], usages.period)
-        self.encoded = Encoded(
-            vectors, usages.period, document, block, found, {name: int(each.max()) + 1 for name, each in found.items()}
-        )
+        document, n_clusters = usages.hits.document, {name: int(each.max()) + 1 for name, each in found.items()}
+        self.encoded = Encoded(vectors, usages.period, document, chance[document], found, n_clusters)
         self.links = self._links()
         if len(vectors) > measures.AID_USAGES:
             self.notes.append(f"AID and its band use the pairs in a sample of {measures.AID_USAGES:,} usages.")
@@ -145,14 +164,18 @@ class Trace:
         return pl.DataFrame(schema=heads.LINKS)
 
     @cached_property
-    def overall(self) -> Analysis:
-        return self._measured(np.ones(len(self.usages.corpus), bool))
+    def overall(self) -> Part:
+        return self._part(np.ones(len(self.usages.corpus), bool), n_groups=1)
 
-    def analysis(self) -> Analysis:
-        usages, encoded, settings = self.usages, self.encoded, self.settings
-        analysis = by_group(usages.corpus, settings.by, self._measured) if settings.by else self.overall
+    def analysis(self) -> TermAnalysis:
+        usages, encoded, settings, recipe = self.usages, self.encoded, self.settings, self._stored.recipe
+        analysis = self.overall
         if settings.by:
-            analysis.tables.add(overall=self.overall.tables["timeline"])
+            analysis = by_group(usages.corpus, settings.by, lambda members: self._part(members, self._chance.n_groups))
+            both = [self.overall.tables["claims"], analysis.tables["claims"]]
+            analysis.tables.add(
+                overall=self.overall.tables["timeline"], claims=pl.concat(both, how="diagonal").select(both[1].columns)
+            )
         labels = encoded.clusters[""]
         analysis.tables.add(
             clusters=self.clusters,
@@ -164,26 +187,34 @@ class Trace:
         )
         if "_ap" in encoded.clusters:
             analysis.tables.add(affinity_clusters=lambda: clusters.describe(usages, encoded.clusters["_ap"]))
-        analysis.facts.update(
-            asdict(settings), query=self.query, period=usages.periods.setting, periods=usages.periods.words
-        )
-        analysis.facts.update(
+        return TermAnalysis(
+            settings=settings,
+            tables=analysis.tables,
+            notes=[*self.notes, *analysis.notes],
+            periods=usages.periods,
+            model=recipe.model.name,
+            model_identity=recipe.model.identity,
+            layers=list(recipe.layers),
+            arithmetic=recipe.arithmetic,
             n_usages=len(usages.hits),
             n_usages_all=len(usages.matches),
             most_a_period=usages.most_a_period,
             n_affinity_clusters=encoded.n_clusters.get("_ap"),
             names_file=str(self.names_file),
+            breaks=self._breaks,
+            trace=self,
         )
-        return replace(analysis, notes=[*self.notes, *analysis.notes], state=self)
 
-    def _measured(self, members: np.ndarray) -> Analysis:
+    def _part(self, members: np.ndarray, n_groups: int) -> Part:
         """The tables that can be made for any set of documents."""
         usages, settings, frame = self.usages, self.settings, self.usages.periods.frame
         taken = members[self.encoded.document]
         encoded = self.encoded if taken.all() else self.encoded[taken]
-        limits = {name: getattr(settings, name) for name in ("shuffles", "min_documents", "min_usages", "seed")}
-        table, trends, usable = measures.measure(encoded, usages.periods.years, **limits)
-        timeline = frame.hstack(table).hstack(self._sizes(members))
+        encoded = replace(encoded, chance=replace(encoded.chance, n_groups=n_groups))
+        measured = measures.measure(
+            encoded, usages.periods, min_documents=settings.min_documents, min_usages=settings.min_usages
+        )
+        timeline = frame.hstack(measured.table).hstack(self._sizes(members))
         if settings.rolling:
             names = pl.col(*measures.SHIFTS, *measures.SPREADS, "document_share")
             mean = names.rolling_mean(settings.rolling, min_samples=1, center=True)
@@ -191,14 +222,18 @@ class Trace:
         parts = pl.DataFrame({"part": usages.matches.parts})
         every = usages.matches.hits()
         every = every[members[every.document]]
+        shares = clusters.shares_over_time(
+            usages, encoded.period, encoded.clusters[""], self.clusters.select("cluster", "name")
+        )
+        traced = claims.Traced(settings.query, usages.periods, measured, shares, self.clusters, self._breaks)
+        n_sampled = len(encoded.period) if usages.most_a_period else None
         tables = Tables(
             timeline=timeline,
-            trends=trends,
-            halves=self._halves(encoded, usable),
+            claims=claims_table(claims.about(traced, n_sampled), frame["start"]),
+            trends=measured.trends,
+            halves=self._halves(measured),
             correlations=lambda: measures.correlations(timeline),
-            cluster_shares=clusters.shares_over_time(
-                usages, encoded.period, encoded.clusters[""], self.clusters.select("cluster", "name")
-            ),
+            cluster_shares=shares,
             parts=clusters.shares_over_time(
                 usages, usages.periods.of(usages.corpus.days)[every.document], every.part, parts
             ),
@@ -213,13 +248,13 @@ class Trace:
         tables.add(neighbours=lambda: neighbours.nearest(similar(), frame, own))
         if settings.near:
             tables.add(similarities=lambda: neighbours.to_named(similar(), frame, near))
-        notes = few_shuffles_note(timeline["n_distinct_shuffles"])
+        notes, usable = [], measured.usable
         if thin := int((~usable).sum()):
             notes.append(
                 f"{thin} of {len(usable)} periods have under {settings.min_usages} usages or {settings.min_documents} "
                 "documents. They keep their counts, but have no measures and are compared with no neighbour."
             )
-        return Analysis(tables, {}, notes)
+        return Part(settings=settings, tables=tables, notes=notes, measured=measured)
 
     def _sizes(self, members: np.ndarray) -> pl.DataFrame:
         """Counts by period over all usages, sampled or not."""
@@ -233,56 +268,46 @@ class Trace:
             "n_corpus_tokens": corpus.sizes * members,
         }
         table = pl.DataFrame({name: np.bincount(period, each, n).astype(np.int64) for name, each in weights.items()})
-        shuffling: dict[str, Any] = {
-            "shuffles": min(self.settings.shuffles, _RATE_SHUFFLES),
-            "random": generator(self.settings.seed),
-        }
-        own = (found[None, members], corpus.sizes[members], period[members])
-        columns, _ = next(rates_across(*own, self.usages.periods.years, self.settings.min_documents, **shuffling))
-        return table.hstack(pl.DataFrame(columns).fill_nan(None))
+        usable = table["n_corpus_documents"].to_numpy() >= self.settings.min_documents
+        chance = self._chance[members].with_draws(min(self.settings.shuffles, _RATE_SHUFFLES))
+        timeline = Timeline(self.usages.periods, period[members], usable, chance)
+        rate, share = timeline.test_each(timeline.rates(found[members], corpus.sizes[members]))
+        return table.with_columns(**rate.columns(), **share.columns()).fill_nan(None)
 
-    def _halves(self, encoded: Encoded, usable: np.ndarray) -> pl.DataFrame:
+    def _halves(self, measured: Measured) -> pl.DataFrame:
         """The earlier half of the measured periods against the later, which shows a drift too slow for one step."""
-        measured, frame = np.flatnonzero(usable), self.usages.periods.frame
-        earlier, later = np.array_split(measured, 2)
-        if not len(later):
+        if measured.halves is None:
             return pl.DataFrame()
-        sides = (np.isin(encoded.period, side) for side in (earlier, later))
-        row = encoded.compare(
-            next(sides), next(sides), min(self.settings.shuffles, 9999), generator(self.settings.seed, 8)
-        )
+        frame, earlier, later = self.usages.periods.frame, measured.halves.earlier, measured.halves.later
         edges = {
             "start": frame["start"][int(earlier[0])],
             "split": frame["start"][int(later[0])],
             "end": frame["end"][int(later[-1])],
         }
-        return pl.DataFrame([{**edges, **row}])
+        return pl.DataFrame([{**edges, **measured.halves_row}])
 
     def explain(self, date: Any = None) -> dict[str, pl.DataFrame]:
         """Tables on the shift into the period that holds `date`, or by default on the greatest shift beyond chance."""
-        timeline = self.overall.tables["timeline"]
+        timeline, steps = self.overall.tables["timeline"], self.overall.measured.steps
         if date is None:
-            steps = timeline.with_row_index().filter(pl.col("prt_excess") > 0)
-            if steps.is_empty():
+            if not (timeline["prt_excess"] > 0).any():
                 return {}
-            later = steps.sort(pl.col("prt_q") < LEVEL, "prt_excess")["index"][-1]
+            step = claims.greatest(steps)
         else:
             later = int(self.usages.periods.of(periods.moment(date, "--explain").astype("M8[D]")))
-            if later < 0 or timeline["prt"][later] is None:
+            by_period = {int(step.later[0]): step for step in steps}
+            if later not in by_period:
                 known = ", ".join(map(str, timeline.drop_nulls("prt")["start"])) or "no period"
                 raise DiachronyError(f"--explain {date}: there is no comparison at that date. There is one at {known}.")
-        corpus = self.usages.corpus
-        field = self.settings.by or ("journal" if "journal" in corpus.fields else None)
-        options = {"shuffles": min(self.settings.shuffles, 9999), "seed": self.settings.seed}
+            step = by_period[later]
         return explain(
             self.usages,
             self.encoded,
-            later,
+            step,
             timeline=timeline,
             cluster_names=self.clusters["name"],
             links=self.links,
-            field=field,
-            **options,
+            field=self.settings.by or ("journal" if "journal" in self.usages.corpus.fields else None),
         )
 
     def _silhouettes(self) -> pl.DataFrame:

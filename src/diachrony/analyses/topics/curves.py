@@ -1,28 +1,19 @@
 """The topics' shares and entropies over time (Bizzoni et al. 2020, section 4.2), each with its floor."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from diachrony.corpus.executor import run_threads
-from diachrony.corpus.selection.periods import Periods
+from diachrony.analyses.topics import claims
+from diachrony.analysis import generator
+from diachrony.inference.claims import claims_table
+from diachrony.inference.courses import Columns, Curve, Tested, Timeline
+from diachrony.inference.pooled import Pooled, due_to_length, follows_date, matched_lengths
 from diachrony.stats import gibbs
-from diachrony.stats.across import Columns, across_periods, interval
-from diachrony.stats.floors import jackknife_error
-from diachrony.stats.information import entropy, entropy_without_each, sum_rows
+from diachrony.stats.information import entropy, sum_rows
 from diachrony.stats.pooling import pooled_entropy
-
-MEASURES = (
-    "topic_entropy",
-    "document_entropy",
-    "document_entropy_weighted",
-    "specialisation",
-    "word_entropy",
-    "word_entropy_weighted",
-)
 
 
 @dataclass(frozen=True)
@@ -35,6 +26,11 @@ class Assignments:
     pairs: sparse.csr_array
     pair_word: np.ndarray
     pair_topic: np.ndarray
+
+    def __getitem__(self, chosen: np.ndarray) -> "Assignments":
+        if chosen.all():
+            return self
+        return replace(self, mixtures=self.mixtures[chosen], sizes=self.sizes[chosen], pairs=self.pairs[chosen])
 
 
 def gather(sampler: gibbs.Sampler, owner: np.ndarray, n_documents: int, order: np.ndarray) -> Assignments:
@@ -56,64 +52,79 @@ def gather(sampler: gibbs.Sampler, owner: np.ndarray, n_documents: int, order: n
     return Assignments(mixtures, sizes, pairs, pair_word, np.argsort(order).astype(np.uint16)[pair_topic])
 
 
-def measure(
-    assignments: Assignments,
-    members: np.ndarray,
-    period: np.ndarray,
-    periods: Periods,
-    groups: np.ndarray,
-    *,
-    min_documents: int,
-    units: np.ndarray | None,
-    **shuffling: Any,
-) -> dict[str, pl.DataFrame]:
-    """`timeline`, `trends`, `shares` and `group_shares` for the documents marked in `members`."""
-    rows, n = np.flatnonzero(members & (assignments.sizes > 0)), len(periods)
-    mixtures, sizes, period = assignments.mixtures[rows], assignments.sizes[rows], period[rows]
-    pairs = assignments.pairs if len(rows) == len(members) else assignments.pairs[rows]
-    own, n_documents = entropy(mixtures), np.bincount(period, minlength=n)
-    in_group = np.eye(int(groups.max()) + 1)[groups]
+def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """`timeline`, `trends`, `shares`, `group_shares` and `claims`, for documents that all have some of the words."""
+    mixtures, sizes, frame = assignments.mixtures, assignments.sizes, timeline.periods.frame
+    group, ones = topics["topic_group"].to_numpy() - 1, np.ones(len(sizes))
+    own = entropy(mixtures)
+    # A short document has room for few topics.
+    expected = due_to_length(own, sizes)
 
-    def curves(labels: np.ndarray) -> Columns:
-        counts = np.bincount(labels, minlength=n)
-        words = pooled_entropy(pairs, labels, n, assignments.pair_topic, mixtures.shape[1])
-        with np.errstate(invalid="ignore"):
-            shares, known = sum_rows(labels, mixtures, n) / counts[:, None], ~np.isnan(words)
-            found = {
-                "topic_entropy": entropy(shares),
-                "document_entropy": np.bincount(labels, own, n) / counts,
-                "document_entropy_weighted": np.bincount(labels, own * sizes, n) / np.bincount(labels, sizes, n),
-                "word_entropy": np.nansum(words, axis=1) / known.sum(axis=1),
-                "word_entropy_weighted": np.nansum(words * shares, axis=1) / (known * shares).sum(axis=1),
-            }
-        found["specialisation"] = found["topic_entropy"] - found["document_entropy"]
-        for name, table in (("share", shares), ("word_entropy", words), ("group_share", shares @ in_group)):
-            found.update({f"{number}:{name}": column for number, column in enumerate(table.T, 1)})
-        return found
+    def mean(name: str, values: np.ndarray, weights: np.ndarray = ones, expected: np.ndarray | float = 0.0) -> Curve:
+        curve = timeline.ratio(name, values * weights, weights, expected=expected * weights)
+        return replace(curve, values=np.where(timeline.usable, curve.values, np.nan))
 
-    usable, units = n_documents >= min_documents, None if units is None else units[rows]
-    columns, trends = across_periods(
-        curves, period, sizes, periods.years, usable, units=units, spread=run_threads, **shuffling
+    def variety(labels: np.ndarray) -> np.ndarray:
+        of_period = entropy(_means(labels, mixtures, len(frame)))
+        return np.column_stack([of_period, of_period - _means(labels, (own - expected)[:, None], len(frame))[:, 0]])
+
+    pooled, document_entropy = (
+        Pooled(timeline, variety, ones, shuffled=False),
+        mean("document_entropy", own, ones, expected),
     )
-    errors = [jackknife_error(entropy_without_each(sparse.csr_array(mixtures[period == each]))) for each in range(n)]
-    whole = {name: values for name, values in columns.items() if ":" not in name}
-    whole.update(interval("topic_entropy", whole["topic_entropy"], np.array(errors)))
-    counts = {"n_documents": n_documents, "n_tokens": np.bincount(period, sizes, n).astype(np.int64)}
+    family = timeline.family(
+        [*(mean("share", each) for each in mixtures.T), pooled.curve("topic_entropy"), document_entropy]
+    )
+    weighted = mean("document_entropy_weighted", own, sizes, expected)
+    specialisation = pooled.curve("specialisation", 1, pooled.values[:, 0] - document_entropy.values)
+    *words_of_topics, words, weighted_words = timeline.test_each(_word_entropies(assignments, timeline))
+    overall = [*family.tests[-2:], *timeline.test_each([weighted, specialisation]), words, weighted_words]
+    of_groups = timeline.test_each([mean("share", each) for each in sum_rows(group, mixtures.T, group.max() + 1)])
+    counts = {"n_documents": timeline.sums(), "n_tokens": timeline.sums(sizes).astype(np.int64)}
+    made = claims.about(family, timeline, topics, follows_date(sizes, timeline.period))
 
-    def each(kind: str, total: int, names: tuple[str, ...]) -> pl.DataFrame:
-        tables = []
-        for number in range(1, total + 1):
-            found = {
-                name + end: columns[f"{number}:{name}{end}"]
-                for name in names
-                for end in ("", "_floor", "_low", "_high", "_p", "_q")
-            }
-            tables.append(periods.frame.with_columns(pl.lit(number, pl.Int64).alias(kind), **found))
-        return pl.concat(tables).rename(lambda name: name.removeprefix("group_"))
+    def stacked(kind: str, curves: list[list[Tested]]) -> pl.DataFrame:
+        return pl.concat(
+            frame.with_columns(pl.lit(number, pl.Int64).alias(kind), **_columns(own))
+            for number, own in enumerate(curves, 1)
+        )
 
     return {
-        "timeline": periods.frame.with_columns(**counts, **whole),
-        "trends": pl.DataFrame([row for row in trends if ":" not in str(row["measure"])]),
-        "shares": each("topic", mixtures.shape[1], ("share", "word_entropy")),
-        "group_shares": each("topic_group", in_group.shape[1], ("group_share",)),
+        "timeline": frame.with_columns(**counts, **_columns(overall), **pooled.interval("topic_entropy")),
+        "trends": timeline.trends(overall),
+        "shares": stacked("topic", [list(pair) for pair in zip(family.tests[:-2], words_of_topics, strict=True)]),
+        "group_shares": stacked("topic_group", [[each] for each in of_groups]),
+        "claims": claims_table(made, frame["start"]),
     }
+
+
+def _columns(curves: list[Tested]) -> Columns:
+    return {name: values for each in curves for name, values in each.columns().items()}
+
+
+def _means(labels: np.ndarray, values: np.ndarray, n_periods: int) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return (sum_rows(labels, values, n_periods + 1) / np.bincount(labels, minlength=n_periods + 1)[:, None])[:-1]
+
+
+def _word_entropies(assignments: Assignments, timeline: Timeline) -> list[Curve]:
+    """Each topic's word entropy, then their mean, then their mean weighted by the topics' shares.
+
+    They are tested on tokens drawn from each document, so that all periods have documents of like length.
+    """
+    n_periods, n_topics = len(timeline.periods), assignments.mixtures.shape[1]
+
+    def entropies(pairs: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+        words = pooled_entropy(pairs, labels, n_periods, assignments.pair_topic, n_topics)
+        known, shares = ~np.isnan(words), _means(labels, assignments.mixtures, n_periods)
+        with np.errstate(invalid="ignore"):
+            plain = np.nansum(words, axis=1) / known.sum(axis=1)
+            return np.column_stack([words, plain, np.nansum(words * shares, axis=1) / (known * shares).sum(axis=1)])
+
+    lengths, drawn = matched_lengths(assignments.sizes, timeline.period, timeline.usable), assignments.pairs.copy()
+    chances = np.repeat(lengths / assignments.sizes, np.diff(drawn.indptr))
+    drawn.data[:] = generator(timeline.chance.seed, 23).binomial(drawn.data.astype(np.int64), chances)
+    drawn.eliminate_zeros()
+    pooled = Pooled(timeline, lambda labels: entropies(drawn, labels), lengths, shuffled=True)
+    values, names = entropies(assignments.pairs, timeline.period), ["word_entropy" for _ in range(n_topics + 1)]
+    return [pooled.curve(name, place, values[:, place]) for place, name in enumerate([*names, "word_entropy_weighted"])]

@@ -1,8 +1,7 @@
 """A topic model as tables: its topics and their groups, their documents, and their course over time."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,19 +10,22 @@ from scipy import sparse
 from diachrony.analyses.topics import curves, judging, training
 from diachrony.analyses.topics.curves import Assignments
 from diachrony.analyses.topics.training import Model, Training
-from diachrony.analysis import Analysis, Tables, at_least, at_most, by_group, generator
+from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
 from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import citations
+from diachrony.corpus.selection.periods import When
 from diachrony.corpus.store.fields import offer_names, read_names, save_field
-from diachrony.errors import DiachronyError
+from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.inference.chance import Chance, Testing
+from diachrony.inference.courses import Timeline
 from diachrony.stats.information import entropy, shares
 
 _TOP_WORDS, _LISTED_WORDS, _TOP_DOCUMENTS = 10, 30, 10
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass(frozen=True, kw_only=True)
+class Settings(Testing):
     topics: int
     iterations: int
     burn_in: int
@@ -34,17 +36,14 @@ class Settings:
     distance: str
     seeds: int
     model: str | None
-    period: Any
-    by: str | None
-    shuffles: int
-    shuffle_by: str | None
+    period: When
     min_documents: int
-    seed: int
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         at_least(2, topics=self.topics, min_documents=self.min_documents)
         at_least(1, iterations=self.iterations, groups=self.groups, seeds=self.seeds, shuffles=self.shuffles)
-        at_least(0, burn_in=self.burn_in, seed=self.seed)
+        at_least(0, burn_in=self.burn_in)
         at_most(1000, topics=self.topics, seeds=self.seeds)
         at_most(1_000_000, iterations=self.iterations)
         at_most(10_000, shuffles=self.shuffles)
@@ -54,13 +53,20 @@ class Settings:
             raise DiachronyError(f"--distance {self.distance!r} is unknown. Choose pearson or jensen-shannon.")
 
 
-@dataclass(frozen=True)
-class State:
-    """`order` lists the model's topics as the tables number them: the one with most tokens first."""
+@dataclass(frozen=True, kw_only=True)
+class TopicAnalysis(Periodic[Settings]):
+    """`order` lists the `fitted` model's topics as the tables number them: the one with most tokens first."""
 
-    model: Model
-    order: np.ndarray
-    names_file: Path
+    topics: int
+    unit: str
+    iterations: int
+    n_words: int
+    n_tokens: int
+    model_identity: str
+    model_folder: str
+    names_file: str
+    fitted: Model = field(repr=False)
+    order: np.ndarray = field(repr=False)
 
 
 def _fitted(corpus: Corpus, settings: Settings) -> tuple[Model, np.ndarray, Assignments, list[Model]]:
@@ -84,11 +90,9 @@ def _fitted(corpus: Corpus, settings: Settings) -> tuple[Model, np.ndarray, Assi
     return model, order, curves.gather(sampler, owner, len(corpus), order), others
 
 
-def topics(corpus: Corpus, settings: Settings) -> Analysis:
+def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
     corpus, periods, notes = corpus.divide(settings.period)
-    units = corpus.units(settings.shuffle_by)
-    if settings.by:
-        corpus.groups(settings.by)
+    chance = Chance.of(corpus, settings)
     model, order, assignments, others = _fitted(corpus, settings)
     counts, has_words = model.counts[:, order].astype(np.float64), assignments.sizes > 0
     linkage = judging.tree(assignments.mixtures[has_words], settings.distance)
@@ -108,22 +112,33 @@ def topics(corpus: Corpus, settings: Settings) -> Analysis:
             "recurrence": judging.recurrence(counts, [other.counts for other in others]),
         }
     )
-    state = State(model, order, corpus.path / "names" / f"topics-{model.identity}.csv")
-    table, group_table = _named(table, state.names_file)
+    names_file = corpus.path / "names" / f"topics-{model.identity}.csv"
+    table, group_table = _named(table, names_file)
     names = {"topic": table.select("topic", "name"), "topic_group": group_table.select("topic_group", "name")}
 
-    def analyse(members: np.ndarray) -> Analysis:
-        options: dict[str, Any] = {
-            "min_documents": settings.min_documents,
-            "units": units,
-            "shuffles": settings.shuffles,
-        }
-        found = curves.measure(
-            assignments, members, periods.of(corpus.days), periods, groups, random=generator(settings.seed), **options
-        )
+    def analyse(members: np.ndarray) -> TopicAnalysis:
+        if not (chosen := members & has_words).any():
+            raise TooLittleData("No document has any of the model's words.")
+        period = periods.of(corpus.days[chosen])
+        usable = np.bincount(period, minlength=len(periods)) >= settings.min_documents
+        found = curves.measure(assignments[chosen], Timeline(periods, period, usable, chance[chosen]), table)
         for name, kind in (("shares", "topic"), ("group_shares", "topic_group")):
             found[name] = found[name].fill_nan(None).join(names[kind], on=kind, maintain_order="left")
-        return Analysis(Tables(**found, correlations=_correlations(found["shares"])))
+        return TopicAnalysis(
+            settings=settings,
+            tables=Tables(**found, correlations=_correlations(found["shares"])),
+            periods=periods,
+            topics=len(order),
+            unit=model.unit,
+            iterations=model.iterations,
+            n_words=len(model.words),
+            n_tokens=int(assignments.sizes.sum()),
+            model_identity=model.identity,
+            model_folder=str(model.folder),
+            names_file=str(names_file),
+            fitted=model,
+            order=order,
+        )
 
     analysis = by_group(corpus, settings.by, analyse)
     mixtures = mixture_table(corpus, assignments, table)
@@ -136,7 +151,7 @@ def topics(corpus: Corpus, settings: Settings) -> Analysis:
         mixtures=mixtures,
         trace=pl.DataFrame(model.trace, ["iteration", "log_likelihood"], orient="row"),
     )
-    notes += _save_fields(corpus, mixtures, table, group_table, state.names_file)
+    notes += _save_fields(corpus, mixtures, table, group_table, names_file)
     if model.is_carried:
         notes.append(
             "An earlier Diachrony trained this model, on words that were divided a little differently. Its topics and "
@@ -144,14 +159,7 @@ def topics(corpus: Corpus, settings: Settings) -> Analysis:
         )
     if not has_words.all():
         notes.append(f"{(~has_words).sum():,} documents have none of the model's words, and so no topic.")
-    analysis.facts.update(
-        asdict(settings), period=periods.setting, periods=periods.words, topics=len(order), unit=model.unit
-    )
-    analysis.facts.update(iterations=model.iterations, n_words=len(model.words), n_tokens=int(assignments.sizes.sum()))
-    analysis.facts.update(
-        model_identity=model.identity, model_folder=str(model.folder), names_file=str(state.names_file)
-    )
-    return replace(analysis, notes=[*notes, *analysis.notes], state=state)
+    return analysis.with_notes_first(notes)
 
 
 def _coherences(assignments: Assignments, best: np.ndarray) -> list[float]:
@@ -227,8 +235,8 @@ def _save_fields(
         main.select("digest", "topic_group").join(groups, on="topic_group").select("digest", "key", "label"),
         names,
     )
-    prefix = "main_" * ("topic" in corpus.store.documents.columns)
-    return [f"Each document's main topic is now a field: try --where {prefix}topic=1 or --by topic_group."]
+    name = "main_topic" if "topic" in corpus.store.documents.columns else "topic"
+    return [f"Each document's main topic is now a field: try --where {name}=1 or --by topic_group."]
 
 
 def _word_table(model: Model, counts: np.ndarray, best: np.ndarray) -> pl.DataFrame:
@@ -266,6 +274,6 @@ def _correlations(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def infer(corpus: Corpus, state: State, topics: pl.DataFrame, seed: int) -> pl.DataFrame:
-    sampler, owner = training.infer(corpus, state.model, seed)
-    return mixture_table(corpus, curves.gather(sampler, owner, len(corpus), state.order), topics)
+def infer(corpus: Corpus, analysis: TopicAnalysis) -> pl.DataFrame:
+    sampler, owner = training.infer(corpus, analysis.fitted, analysis.settings.seed)
+    return mixture_table(corpus, curves.gather(sampler, owner, len(corpus), analysis.order), analysis.tables["topics"])

@@ -16,15 +16,16 @@ from diachrony.corpus.store.files import key, locked, remove
 from diachrony.corpus.store.integrity import is_sealed, read_frame, reading, sealed, write_array
 from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import TooLittleData
+from diachrony.inference.controls import deal
 from diachrony.progress import track
 from diachrony.stats.shift import unit_length
-from diachrony.stats.shuffles import Shuffler
 from diachrony.stats.skipgram import Model, Settings
 
 # A job trains on for about this many tokens and epochs before it reports its progress.
 TOKENS_A_JOB = 40_000_000
 # Weights are saved after a period once a token was trained for every so many of them. Else saving would take longest.
 _WEIGHTS_A_TOKEN = 10
+_MOST_REPEATS = 40
 
 
 @dataclass(frozen=True)
@@ -83,16 +84,19 @@ class Chain:
     def __iter__(self) -> Iterator[Space]:
         return (self[number] for number in range(self.n_periods))
 
-    def is_whole(self, number: int) -> bool:
+    def is_saved(self, number: int) -> bool:
         return is_sealed(self.path(number), "Training its period again.")
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Vectors need `warm_up` tokens to leave their random start. A smaller first period is trained repeatedly."""
+
     settings: Settings
     from_corpus: bool
     threads: int
     seed: int
+    warm_up: int = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,7 @@ def _restore(model: Model, chain: Chain) -> int:
     """Load the newest weights whose periods are all on disk. Returns the first period that is still to train."""
     for folder in sorted(chain.folder.glob("weights-*"), reverse=True):
         first = int(folder.name[-5:])
-        if is_sealed(folder, "Training from an earlier period.") and all(map(chain.is_whole, range(first))):
+        if is_sealed(folder, "Training from an earlier period.") and all(map(chain.is_saved, range(first))):
             model.inputs[:] = np.load(folder / "inputs.npy", mmap_mode="r")
             model.outputs[:] = np.load(folder / "outputs.npy", mmap_mode="r")
             return first
@@ -128,7 +132,7 @@ def _restore(model: Model, chain: Chain) -> int:
 def _train(job: _Job) -> None:
     chain, plan = job.chain, job.plan
     with locked(chain.folder):
-        if all(map(chain.is_whole, range(job.stop))):
+        if all(map(chain.is_saved, range(job.stop))):
             return
         corpus = Corpus.open(job.corpus)
         corpus = corpus.subset(corpus.documents["id"].is_in(job.ids.implode()).to_numpy())
@@ -140,15 +144,21 @@ def _train(job: _Job) -> None:
         for number in range(first, job.stop):
             counts = np.zeros(len(job.words), np.int64)
             if (members := chain.period == number).any():
-                counts = model.train(
-                    *sentences_of(corpus.subset(members), numbers), (plan.seed, number + 1), plan.threads
-                )
-            if plan.threads > 1 or not chain.is_whole(number):
+                text = sentences_of(corpus.subset(members), numbers)
+                if number == chain.period.min() and not plan.from_corpus:
+                    _warm_up(model, text, plan)
+                counts = model.train(*text, (plan.seed, number + 1), plan.threads)
+            if plan.threads > 1 or not chain.is_saved(number):
                 _save_period(chain.path(number), job.words, counts, model)
             unsaved += counts.sum() * plan.settings.epochs
             if number + 1 == job.stop or unsaved * _WEIGHTS_A_TOKEN > model.outputs.size:
                 _save_weights(chain, number + 1, model)
                 unsaved = 0
+
+
+def _warm_up(model: Model, text: tuple[np.ndarray, np.ndarray], plan: Plan) -> None:
+    for repeat in range(min(plan.warm_up // max(len(text[0]) * plan.settings.epochs, 1), _MOST_REPEATS)):
+        model.train(*text, (plan.seed, 0, repeat + 1), plan.threads)
 
 
 def _save_period(path: Path, words: pl.Series, counts: np.ndarray, model: Model) -> None:
@@ -182,17 +192,16 @@ def chain_words(corpus: Corpus, min_count: int) -> pl.Series:
 
 
 def train_chains(
-    corpus: Corpus, period: np.ndarray, n_periods: int, plan: Plan, n_controls: int
+    corpus: Corpus, period: np.ndarray, n_periods: int, plan: Plan, n_controls: int, units: np.ndarray
 ) -> tuple[pl.Series, list[Chain]]:
-    """The vocabulary, and the real chain followed by the control chains. They are trained side by side."""
+    """The vocabulary, and the real chain followed by the control chains. The controls deal whole `units`."""
     words = chain_words(corpus, plan.settings.min_count)
-    shuffler = Shuffler(period, corpus.sizes)
-    periods = [period, *(next(shuffler.relabellings(1, generator(plan.seed, number))) for number in range(n_controls))]
+    periods = [period, *(deal(period, corpus.sizes, units, generator(plan.seed, each)) for each in range(n_controls))]
     shaped_by = (corpus.texts_identity, words.to_list(), n_periods, asdict(plan))
     chains = [Chain(corpus.store.layer("vectors", key(shaped_by, each.tolist())), each, n_periods) for each in periods]
     work = np.cumsum(np.bincount(period, corpus.sizes, n_periods)) * plan.settings.epochs
     stops = sorted({*(np.flatnonzero(np.diff(work // TOKENS_A_JOB)) + 1).tolist(), n_periods})
-    waiting = [chain for chain in chains if not all(map(chain.is_whole, range(n_periods)))]
+    waiting = [chain for chain in chains if not all(map(chain.is_saved, range(n_periods)))]
     for stop in track(stops if waiting else [], "Training word vectors, in stretches of periods", len(stops)):
         list(
             executor.run(

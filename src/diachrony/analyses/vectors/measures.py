@@ -1,6 +1,7 @@
 """What the chains say of the whole space and of chosen words. Each curve's floor is that of the control chains."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
@@ -14,11 +15,24 @@ from diachrony.corpus.search.query import search
 from diachrony.stats import geometry
 
 _PAIRS, _SAMPLED_WORDS, _CONTENT_WORDS, _NEIGHBOURS, _MEMBERS, _NEIGHBOURHOODS = 2000, 1000, 2000, 10, 30, 1000
+KINDS = ("mean", "vocabulary", "function", "content", "persistent")
 Measure = Callable[[Space], dict[str, np.ndarray]]
 
 
-def over_time(spaces: Spaces, keys: pl.DataFrame, measure: Measure, floored: tuple[str, ...]) -> pl.DataFrame:
-    """A row for each period and row of `keys`, with what `measure` gives, and floors for the columns `floored`."""
+@dataclass(frozen=True)
+class Measured:
+    """A table with a row for each period and row of `keys`. `curves` has measures as (chains, periods, keys)."""
+
+    table: pl.DataFrame
+    keys: pl.DataFrame
+    curves: dict[str, np.ndarray]
+
+    def with_columns(self, *columns: Any, **named: Any) -> "Measured":
+        return Measured(self.table.with_columns(*columns, **named), self.keys, self.curves)
+
+
+def over_time(spaces: Spaces, keys: pl.DataFrame, measure: Measure, floored: tuple[str, ...]) -> Measured:
+    """What `measure` gives for each period and row of `keys`, with floors for the columns `floored`."""
     found = [[measure(space) for space in chain] for chain in spaces.chains]
     values = {name: np.array([[each[name] for each in chain] for chain in found], np.float64) for name in found[0][0]}
     columns = {}
@@ -36,10 +50,10 @@ def over_time(spaces: Spaces, keys: pl.DataFrame, measure: Measure, floored: tup
         if keys.width
         else spaces.periods.frame
     )
-    return grid.with_columns(**columns).fill_nan(None)
+    return Measured(grid.with_columns(**columns).fill_nan(None), keys, {name: values[name] for name in floored})
 
 
-def expansion(spaces: Spaces) -> pl.DataFrame:
+def expansion(spaces: Spaces) -> Measured:
     """Mean distances: of random pairs, of sampled words to all, and among function, content and persistent words."""
     random, persistent = generator(spaces.plan.seed, 11), np.flatnonzero(spaces.persistent)
     first = random.integers(max(len(persistent), 1), size=_PAIRS * (len(persistent) > 1))
@@ -67,7 +81,7 @@ def expansion(spaces: Spaces) -> pl.DataFrame:
             for end, value in zip(("", "_sd"), pair, strict=True)
         }
 
-    names = tuple(f"{kind}_distance" for kind in ("mean", "vocabulary", "function", "content", "persistent"))
+    names = tuple(f"{kind}_distance" for kind in KINDS)
     table = over_time(spaces, pl.DataFrame(), measure, names)
     return table.with_columns(
         n_documents=spaces.n_documents, n_tokens=spaces.n_tokens, n_words=spaces.has_vector[0].sum(axis=1)
@@ -87,7 +101,7 @@ def counts_of(spaces: Spaces, words: list[str]) -> np.ndarray:
 def neighbours(spaces: Spaces, words: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each word's nearest words by period, and the most frequent members of its neighbourhood.
 
-    A word too rare in a period has one row there, with its count and no neighbour.
+    A word too rare in a period, or in one with too little text, has one row there, with its count and no neighbour.
     """
     numbers, counts, frame = spaces.numbers(words), counts_of(spaces, words), spaces.periods.frame
     nearest, members = [], []
@@ -96,7 +110,7 @@ def neighbours(spaces: Spaces, words: list[str]) -> tuple[pl.DataFrame, pl.DataF
         for word, number, count, cosines in zip(
             words, numbers, counts[period].tolist(), space.of(numbers) @ space.directions.T, strict=True
         ):
-            if number < 0 or space.places[number] < 0:
+            if number < 0 or space.places[number] < 0 or not spaces.usable[period]:
                 nearest.append((word, *when, None, None, None, count))
                 continue
             close = np.flatnonzero(cosines > geometry.RADIUS)[:_MEMBERS]
@@ -133,7 +147,7 @@ def neighbours(spaces: Spaces, words: list[str]) -> tuple[pl.DataFrame, pl.DataF
     )
 
 
-def pairs(spaces: Spaces, words: list[str]) -> pl.DataFrame:
+def pairs(spaces: Spaces, words: list[str]) -> Measured:
     """The cosine distance between every two of the words."""
     first, second = np.array(list(combinations(range(len(words)), 2))).T
     numbers, counts, names = spaces.numbers(words), counts_of(spaces, words), pl.Series(words)
@@ -145,7 +159,7 @@ def pairs(spaces: Spaces, words: list[str]) -> pl.DataFrame:
     return table.with_columns(first_count=counts[:, first].ravel(), second_count=counts[:, second].ravel())
 
 
-def groups(spaces: Spaces, named: dict[str, list[str]]) -> pl.DataFrame:
+def groups(spaces: Spaces, named: dict[str, list[str]]) -> Measured:
     """The mean distance within each group (where `other` is the group itself) and between every two groups."""
     members = {name: np.unique(spaces.numbers(words)) for name, words in named.items()}
     keys = [*((name, name) for name in named), *combinations(named, 2)]
@@ -169,7 +183,7 @@ def groups(spaces: Spaces, named: dict[str, list[str]]) -> pl.DataFrame:
     )
 
 
-def neighbourhoods(spaces: Spaces, words: list[str]) -> pl.DataFrame:
+def neighbourhoods(spaces: Spaces, words: list[str]) -> Measured:
     numbers = spaces.numbers(words)
 
     def measure(space: Space) -> dict[str, np.ndarray]:
@@ -185,7 +199,7 @@ def neighbourhoods(spaces: Spaces, words: list[str]) -> pl.DataFrame:
 def neighbourhood_trends(spaces: Spaces) -> pl.DataFrame:
     """Common persistent words, by how much faster their neighbourhood's entropy rises than in the control."""
     words = spaces.words.filter(spaces.persistent & spaces.is_content).head(_NEIGHBOURHOODS)
-    table, years = neighbourhoods(spaces, words.to_list()), spaces.periods.years[spaces.usable]
+    table, years = neighbourhoods(spaces, words.to_list()).table, spaces.periods.years[spaces.usable]
     real, control = (
         table[name].to_numpy().reshape(len(spaces.periods), len(words))[spaces.usable]
         for name in ("entropy", "entropy_floor")

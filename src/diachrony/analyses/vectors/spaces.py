@@ -18,14 +18,19 @@ from diachrony.corpus.store.files import atomically
 from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.folding import fold_word
+from diachrony.stats.geometry import distance_within
+from diachrony.stats.shift import unit_length
 
 LEAST_WORDS = 20
+# Early in training, all vectors point the same way.
+_LEAST_DISTANCE = 0.1
 TOKENS_A_PERIOD = 200_000
 
 
 def require_word(corpus: Corpus, word: str) -> None:
     if not word or word not in corpus.column("word").names:
-        raise DiachronyError(never_occurs(corpus, word) + " Word vectors are for single words." * (not word.isalpha()))
+        hint = "" if word.isalpha() else " Word vectors are for single words."
+        raise DiachronyError(never_occurs(corpus, word) + hint)
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Spaces:
     plan: Plan
 
     @classmethod
-    def train(cls, corpus: Corpus, periods: Periods, plan: Plan, n_controls: int) -> "Spaces":
+    def train(cls, corpus: Corpus, periods: Periods, plan: Plan, n_controls: int, units: np.ndarray) -> "Spaces":
         settings = plan.settings
         at_least(1, window=settings.window, negatives=settings.negatives, epochs=settings.epochs, controls=n_controls)
         at_least(1, min_count=settings.min_count, threads=plan.threads, dimensions=settings.dimensions)
@@ -50,13 +55,12 @@ class Spaces:
             raise DiachronyError(
                 f"There are {len(periods):,} periods, and the limit for word vectors is 500. Give a longer --period."
             )
-        spaces = cls(
-            corpus, periods, *train_chains(corpus, periods.of(corpus.days), len(periods), plan, n_controls), plan
-        )
+        words, chains = train_chains(corpus, periods.of(corpus.days), len(periods), plan, n_controls, units)
+        spaces = cls(corpus, periods, words, chains, plan)
         if not spaces.usable.any():
             raise TooLittleData(
                 f"No period has {MIN_DOCUMENTS} documents and {LEAST_WORDS} words that occur {settings.min_count} "
-                "times. Give a longer --period."
+                "times, with enough text to train them. Give a longer --period, or --from-corpus."
             )
         return spaces
 
@@ -82,8 +86,13 @@ class Spaces:
 
     @cached_property
     def usable(self) -> np.ndarray:
-        """The periods with enough text to be measured."""
-        return (self.n_documents >= MIN_DOCUMENTS) & (self.has_vector.sum(axis=2).min(axis=0) >= LEAST_WORDS)
+        """The periods with enough text to be measured, and trained in every chain."""
+        has_text = (self.n_documents >= MIN_DOCUMENTS) & (self.has_vector.sum(axis=2).min(axis=0) >= LEAST_WORDS)
+        return np.array([has_text[period] and self._is_trained(period) for period in range(len(has_text))])
+
+    def _is_trained(self, period: int) -> bool:
+        commonest = (unit_length(chain[period].vectors[:100]) for chain in self.chains)
+        return all(distance_within(vectors)[0] >= _LEAST_DISTANCE for vectors in commonest)
 
     @cached_property
     def persistent(self) -> np.ndarray:

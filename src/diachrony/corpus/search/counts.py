@@ -50,6 +50,25 @@ class Counts:
         """The features at these places, in this order."""
         return Counts(self.corpus, self.unit, self.matrix[:, features], self.names[features], self.codes[features])
 
+    def in_passages(self, offsets: np.ndarray, lengths: np.ndarray) -> sparse.csr_array:
+        """As `matrix`, for one passage of each document: `lengths` tokens from its token `offsets` on."""
+        corpus, column = self.corpus, self.corpus.column(UNITS[self.unit])
+        codes, places = pl.Series(self.codes, dtype=pl.Int64), pl.int_range(len(self.codes), dtype=pl.Int32, eager=True)
+
+        def passage(document: int) -> np.ndarray:
+            first = corpus.starts[document]
+            found = _codes(corpus.store, column, self.unit, first, first + corpus.sizes[document])
+            return found[offsets[document] :][: lengths[document]]
+
+        def count_stretch(documents: np.ndarray) -> sparse.csr_array:
+            found = pl.Series(np.concatenate([passage(each) for each in documents]), dtype=pl.Int64)
+            feature = found.replace_strict(codes, places, default=-1).to_numpy()
+            row, counted = np.repeat(np.arange(len(documents), dtype=np.int32), lengths[documents]), feature >= 0
+            ones = np.ones(int(counted.sum()), np.float32)
+            return sparse.csr_array((ones, (row[counted], feature[counted])), (len(documents), len(codes)))
+
+        return sparse.vstack(list(run_threads(count_stretch, corpus.stretches())), format="csr")
+
     def place(self, name: str) -> int:
         found = self.names.index_of(name if self.unit == "pos3" else fold_word(name, self.corpus.language))
         if found is None:

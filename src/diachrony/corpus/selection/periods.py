@@ -17,9 +17,11 @@ from diachrony.sources.dates.parsing import last_day, parse_date
 from diachrony.wording import plural
 
 Unit = Literal["Y", "M", "D"]
+# A length of time, a date or a list of edges, as the user gave it.
+When = int | str | Sequence[int | str] | None
 UNITS: dict[str, Unit] = {"year": "Y", "month": "M", "day": "D"}
 MOST_PERIODS = 20_000
-_ROUND = ["1d", "7d", "1m", "3m", "6m", "1y", "5y", "10y", "20y", "25y", "50y", "100y", "500y"]
+_ROUND = ["1d", "7d", "1m", "3m", "6m", "1y", "5y", "10y", "20y", "25y", "50y", "100y", "200y", "500y"]
 _WIDTH = re.compile(r"(\d{1,7})(?:\.0)?\s*(y|years?|m|months?|w|weeks?|d|days?)?")
 # Multiples of a width count from here, so that decades start at 1790, quarters in January and weeks on a Monday.
 _ORIGIN = {"Y": -1970, "M": -1970 * 12, "D": 4}
@@ -124,6 +126,10 @@ class Periods:
     def frame(self) -> pl.DataFrame:
         """`start` and `end`: each period's first and last year or date."""
         return pl.DataFrame({"start": shown(self.edges[:-1], self.unit), "end": shown(self.edges[1:] - 1, self.unit)})
+
+    def span(self, chosen: np.ndarray) -> str:
+        """From the first of some periods to the last, in words."""
+        return label(*shown(np.array([self.edges[chosen[0]], self.edges[chosen[-1] + 1] - 1]), self.unit))
 
     @property
     def years(self) -> np.ndarray:

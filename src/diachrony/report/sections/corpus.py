@@ -5,56 +5,58 @@ from pathlib import PurePath
 
 import polars as pl
 
+from diachrony.analyses.audit.account import Account
+from diachrony.analyses.audit.audit import AuditAnalysis
 from diachrony.analysis import Analysis
-from diachrony.report.blocks import Block, Figure, Panel, Section, Table, charts, with_when
+from diachrony.report.blocks import Block, Figure, Panel, Section, Table, charts, unless_empty, with_when
 from diachrony.wording import listed, plural
 
 _MOST_PROBLEMS = 30
 _PROBLEM_COLUMNS = {"file": "File", "row": "Row", "id": "Id", "reason": "Reason"}
 
 
-def _problems(title: str, table: pl.DataFrame, whole: str) -> list[Table]:
+def _problems(title: str, table: pl.DataFrame, file: str) -> list[Table]:
     if table.is_empty():
         return []
     rows = table.head(_MOST_PROBLEMS)
     rows = rows.with_columns(file=pl.Series(["/".join(PurePath(source).parts[-2:]) for source in rows["source"]]))
-    caption = f"The first {rows.height} of {table.height:,}. All are in {whole}." if rows.height < table.height else ""
+    caption = f"The first {rows.height} of {table.height:,}. All are in {file}." if rows.height < table.height else ""
     return [Table(title, rows, _PROBLEM_COLUMNS, caption)]
 
 
-def ingested(analysis: Analysis) -> Section:
-    facts, problems = analysis.facts, analysis.tables["problems"]
+def ingested(analysis: Analysis[Account]) -> Section:
+    account, problems = analysis.settings, analysis.tables["problems"]
     skipped = problems.filter("skipped")
     findings = [
-        f"Took {plural(facts['n_read'], 'document')}"
+        f"Took {plural(account.n_read, 'document')}"
         + (f", and could not use {skipped.height:,}." if skipped.height else ".")
     ]
-    if facts["reused"]:
+    if account.reused:
         findings.append("The sources are as they were at the last ingest, so nothing was done again.")
-    elif facts["n_new"] < facts["n_read"] or facts["n_kept"] or facts["n_removed"]:
+    elif account.n_new < account.n_read or account.n_kept or account.n_removed:
         findings.append(
-            f"New: {facts['n_new']:,}. Stored already: {facts['n_read'] - facts['n_new']:,}. "
-            f"Kept from other sources: {facts['n_kept']:,}. Dropped or replaced: {facts['n_removed']:,}."
+            f"New: {account.n_new:,}. Stored already: {account.n_read - account.n_new:,}. "
+            f"Kept from other sources: {account.n_kept:,}. Dropped or replaced: {account.n_removed:,}."
         )
-    if facts.get("without_keyword"):
-        findings.append(f"Passed over {plural(facts['without_keyword'], 'document')} without a keyword.")
-    if facts["cleaning"]:
-        findings.append(f"Cleaned: {listed(f'{n:,} {what}' for what, n in sorted(facts['cleaning'].items()))}.")
+    if account.n_without_keyword:
+        findings.append(f"Passed over {plural(account.n_without_keyword, 'document')} without a keyword.")
+    if account.cleaning:
+        findings.append(f"Cleaned: {listed(f'{n:,} {what}' for what, n in sorted(account.cleaning.items()))}.")
     findings.append(
-        f"{facts['path']} holds {plural(facts['n_documents'], 'document')} and {facts['n_tokens']:,} tokens, dated "
-        f"{facts['span']}."
+        f"{account.path} holds {plural(account.n_documents, 'document')} and {account.n_tokens:,} tokens, dated "
+        f"{account.span}."
     )
-    whole = f"{facts['path']}/problems.csv"
-    answer = [*_problems("Not used", skipped, whole), *_problems("Remarks", problems.filter(~pl.col("skipped")), whole)]
+    file = f"{account.path}/problems.csv"
+    answer = [*_problems("Not used", skipped, file), *_problems("Remarks", problems.filter(~pl.col("skipped")), file)]
     return Section("Ingest", findings, lambda: answer, answer)
 
 
-def info(analysis: Analysis) -> Section:
-    facts, tables = analysis.facts, analysis.tables
+def info(analysis: AuditAnalysis) -> Section:
+    tables = analysis.tables
     timeline, audit, skipped = tables.get("overall", tables["timeline"]), tables["audit"], tables["skipped"]
     findings = [
-        f"The corpus has {plural(facts['n_documents'], 'document')} in {facts['language']}, dated {facts['span']}, "
-        f"with {facts['n_tokens']:,} tokens and {facts['n_words']:,} different words."
+        f"The corpus has {plural(analysis.n_documents, 'document')} in {analysis.language}, dated {analysis.span}, "
+        f"with {analysis.n_tokens:,} tokens and {analysis.n_words:,} different words."
     ]
     if audit.height:
         findings.append(
@@ -64,7 +66,7 @@ def info(analysis: Analysis) -> Section:
         findings.append("The audit found nothing that could fake a trend.")
     if skipped.height:
         findings.append(f"The last ingest could not use {skipped.height:,} files or rows.")
-    audited = [Table("What could fake a trend", audit, {"finding": "Finding", "remedy": "Remedy"})] * bool(audit.height)
+    audited = unless_empty(Table("What could fake a trend", audit, {"finding": "Finding", "remedy": "Remedy"}))
     sizes = Table("Sizes", with_when(timeline), {"when": "Period", "n_documents": "Documents", "n_tokens": "Tokens"})
 
     def draw_sizes() -> object:
@@ -84,8 +86,10 @@ def info(analysis: Analysis) -> Section:
         )
 
     def details() -> Iterator[Block]:
-        by = f", by {facts['field']}" if facts["field"] else ""
-        yield Figure("sizes", "The corpus over time", f"Documents and tokens in {facts['periods']}{by}.", draw_sizes)
+        by = f", by {analysis.field}" if analysis.field else ""
+        yield Figure(
+            "sizes", "The corpus over time", f"Documents and tokens in {analysis.periods.words}{by}.", draw_sizes
+        )
         yield from audited
         quality = Figure(
             "quality", "Signs of noise", "A sudden change suggests another source of scans or OCR.", draw_quality
@@ -94,7 +98,7 @@ def info(analysis: Analysis) -> Section:
         if skipped.height:
             yield Panel("Files and rows that could not be used", "", _problems("", skipped, "skipped.csv"), folded=True)
 
-    notes = [*analysis.notes, f"Fields for --where and --by: {', '.join(facts['fields']) or 'none but the date'}."]
+    notes = [*analysis.notes, f"Fields for --where and --by: {', '.join(analysis.fields) or 'none but the date'}."]
     methods = (
         "Texts were cleaned of line-end hyphens, ligatures, long s, entities, tags, formulas and citation marks, and "
         "split into words and marks of punctuation, unless they came with tokens of their own. Token counts include "

@@ -5,8 +5,12 @@ from typing import Any
 
 import polars as pl
 
-from diachrony.analysis import Analysis
+from diachrony.analyses.divergence.compare import ComparisonAnalysis
+from diachrony.analyses.divergence.curve import DivergenceAnalysis
+from diachrony.analyses.divergence.entropy import Settings as EntropySettings
+from diachrony.analysis import Periodic
 from diachrony.corpus.search.counts import UNIT_NAMES
+from diachrony.inference.chance import LEVEL
 from diachrony.report.blocks import (
     BAND_CAPTION,
     Block,
@@ -16,42 +20,34 @@ from diachrony.report.blocks import (
     Section,
     Table,
     charts,
+    exchanges_method,
+    findings,
+    flips_method,
     for_groups,
     largest_groups,
-    trend_sentence,
+    unless_empty,
     with_when,
 )
-from diachrony.stats.floors import LEVEL
-from diachrony.wording import listed, number, probability, quoted
+from diachrony.wording import number, probability
 
 _PEAKS_SHOWN = 3
 _TITLES = {"word": "Change in words", "lemma": "Change in vocabulary", "pos3": "Change in grammar"}
-_SUBJECTS = {"word": "The use of words", "lemma": "The vocabulary", "pos3": "Grammar"}
 _EXPLORATORY = "The lists keep features with p < .05 in Welch's test over documents, and are exploratory."
 
 
-def _names(features: pl.DataFrame, most: int) -> str:
-    rows = features.sort("telling", descending=True, maintain_order=True).head(most)
-    if "example" in rows.columns:
-        return "patterns like " + listed(
-            f"“{example}” ({name})" for name, example in rows.head(2).select("feature", "example").rows()
-        )
-    return quoted(rows["feature"])
-
-
-def _counted(facts: dict[str, Any]) -> str:
+def _counted(analysis: DivergenceAnalysis | ComparisonAnalysis) -> str:
+    settings = analysis.settings
     return (
-        f"Kullback-Leibler divergence was computed in bits over the {facts['n_features']:,} "
-        f"{UNIT_NAMES[facts['unit']]} that occur at least {facts['min_count']} times, with Jelinek-Mercer smoothing "
-        f"({facts['smoothing']:g} of the whole corpus). The floor and band are the mean and middle 95% of "
-        f"{facts['shuffles']:,} shuffles of whole "
-        f"{'documents' if not facts['shuffle_by'] else 'sets of documents by ' + facts['shuffle_by']} between the two "
-        f"sides, within strata of like length (seed {facts['seed']}). {_EXPLORATORY}"
-        + (f" Each list is cut at {facts['top']}." if facts["top"] else "")
+        f"Kullback-Leibler divergence was computed in bits over the {analysis.n_features:,} "
+        f"{UNIT_NAMES[settings.unit]} that occur at least {settings.min_count} times, with Jelinek-Mercer smoothing "
+        f"({settings.smoothing:g} of the whole corpus). The test is of a chi-squared distance between the sides, from "
+        f"pairs of different documents, and its floor, band and interval are scaled to bits. {flips_method(settings)} "
+        + _EXPLORATORY
+        + (f" Each list is cut at {settings.top}." if settings.top else "")
     )
 
 
-def divergence(analysis: Analysis) -> Section:
+def divergence(analysis: DivergenceAnalysis) -> Section:
     if not analysis.groups:
         return _divergence(analysis)
     table = largest_groups(analysis.tables["timeline"])
@@ -64,48 +60,7 @@ def divergence(analysis: Analysis) -> Section:
     return for_groups(analysis, _divergence, figure)
 
 
-def _findings(analysis: Analysis, peaks: pl.DataFrame) -> list[str]:
-    timeline, features, subject = (
-        analysis.tables["timeline"],
-        analysis.tables["features"],
-        _SUBJECTS[analysis.facts["unit"]],
-    )
-    n_tested, n_sure = timeline["future_p"].count(), int((timeline["future_q"] < LEVEL).sum())
-    if not n_tested:
-        top = timeline.sort("future", descending=True, nulls_last=True).row(0, named=True)
-        return [f"The curve is highest at {top['date']} ({number(top['future'])} bits). It was not set against chance."]
-    if not n_sure:
-        finding = f"{subject} shows no change beyond chance: none of the {n_tested} dates passes the test (q < .05)."
-        if peaks.height:
-            finding += (
-                f" The most prominent peak, at {peaks['date'][0]}, has {probability(peaks['p'][0])}, as chance gives "
-                "now and then among so many dates."
-            )
-        return [finding]
-    findings = []
-    for place, peak in enumerate(peaks.filter(pl.col("q") < LEVEL).head(2).rows(named=True)):
-        opening = (
-            f"{subject} changes most sharply around {peak['date']}"
-            if not place
-            else f"The next peak is around {peak['date']}"
-        )
-        finding = (
-            f"{opening} ({number(peak['value'])} bits, where chance gives {number(peak['floor'])}; "
-            f"{probability(peak['q'], 'q')})."
-        )
-        for direction, verb in (("future", "Arriving"), ("past", "Leaving")):
-            if (own := features.filter(date=peak["date"], direction=direction)).height:
-                finding += f" {verb}: {_names(own, 4)}."
-        if peak.get("quality_break"):
-            finding += (
-                f" Caution: the quality of the text breaks at {peak['quality_break']}, which may explain part of this "
-                "peak."
-            )
-        findings.append(finding)
-    return [*findings, f"The future differs from the past beyond chance at {n_sure} of {n_tested} dates."]
-
-
-def at_date(analysis: Analysis, date: Any, passages: pl.DataFrame, name: str) -> list[Block]:
+def at_date(analysis: DivergenceAnalysis, date: Any, passages: pl.DataFrame, name: str) -> list[Block]:
     """The features that arrive and leave at one date, and passages with them."""
     features = analysis.tables["features"].filter(date=date)
     if features.is_empty():
@@ -129,12 +84,10 @@ def contributions_figure(table: pl.DataFrame) -> Figure:
     )
 
 
-def _divergence(analysis: Analysis) -> Section:
-    facts, tables = analysis.facts, analysis.tables
-    timeline, breaks = tables["timeline"], facts.get("breaks", [])
-    sound = tables["peaks"].filter(pl.col("p") < LEVEL)
-    peaks = sound.filter(direction="future")
-    on_break = pl.col("quality_break").is_not_null() if "quality_break" in sound.columns else pl.lit(False)
+def _divergence(analysis: DivergenceAnalysis) -> Section:
+    tables, breaks = analysis.tables, analysis.breaks
+    timeline, sound = tables["timeline"], tables["peaks"].filter(pl.col("p") < LEVEL)
+    on_break = pl.col("quality_break").is_not_null()
     labelled = sound.with_columns(
         label=pl.col("date").cast(pl.String) + pl.when(on_break).then(pl.lit(" †")).otherwise(pl.lit(""))
     )
@@ -162,9 +115,11 @@ def _divergence(analysis: Analysis) -> Section:
 
     def details() -> Iterator[Block]:
         caption = (
-            f"Above, how much of the {facts['window_words']} after each date is new. Below, how much of the "
-            f"{facts['window_words']} before it is given up. {BAND_CAPTION}{dagger}"
+            f"Above, how much of the {analysis.window_words} after each date is new. Below, how much of the "
+            f"{analysis.window_words} before it is given up. {BAND_CAPTION}{dagger}"
         )
+        if timeline["future_ratio"].count():
+            caption += " The dotted line adds the corpus's ordinary drift to chance, and rings mark exceptional dates."
         yield Figure("divergence", "Each date's future against its past", caption, draw, "date")
         for place, peak in enumerate(labelled.filter(direction="future").head(_PEAKS_SHOWN).rows(named=True), 1):
             text = (
@@ -174,7 +129,7 @@ def _divergence(analysis: Analysis) -> Section:
             blocks = at_date(analysis, peak["date"], tables["passages"].filter(at=peak["date"]), f"peak-{place}")
             yield Panel(
                 f"The peak of {peak['label']}",
-                text + dagger * bool(peak.get("quality_break")),
+                text + dagger if peak["quality_break"] else text,
                 blocks,
                 folded=place > 1,
             )
@@ -197,7 +152,9 @@ def _divergence(analysis: Analysis) -> Section:
             "highest_at": "Highest at",
         }
         span.append(
-            Table(f"Features that vary most over {facts['span']}", rows, columns, searched={"feature": "query"})
+            Table(
+                f"Features that vary most over {analysis.settings.span}", rows, columns, searched={"feature": "query"}
+            )
         )
     leading = tables["features"].group_by("date", "direction").agg(features=pl.col("feature").head(5).str.join(", "))
     rows = labelled.filter(pl.int_range(pl.len()).over("direction") < 5).join(
@@ -208,35 +165,26 @@ def _divergence(analysis: Analysis) -> Section:
         "direction": "Direction",
         "value": "Bits",
         "floor": "Floor",
-        "p": "p",
+        "ratio": "Times the drift",
         "q": "q",
         "features": "Led by",
     }
     methods = (
-        f"At dates {facts['step_words']} apart, the following {facts['window_words']} were compared with the "
-        f"preceding. {_counted(facts)} A date that beat every shuffle, yet missed q < .05, was given more. A peak is "
-        "a local maximum of the excess over the floor; q is Benjamini and Hochberg's."
+        f"At dates {analysis.step_words} apart, the following {analysis.window_words} were compared with the "
+        f"preceding. {_counted(analysis)} A peak is a local maximum of the excess over the floor, and the ordinary "
+        "drift is the median excess of all dates. q is Benjamini and Hochberg's."
     )
-    answer = [Table("Peaks", rows, columns, dagger.strip())] * bool(rows.height) + span
-    return Section(_TITLES[facts["unit"]], _findings(analysis, peaks), details, answer, methods, analysis.notes, lead=1)
+    answer = [*unless_empty(Table("Peaks", rows, columns, dagger.strip())), *span]
+    title = _TITLES[analysis.settings.unit]
+    return Section(title, findings(tables["claims"]), details, answer, methods, analysis.notes, lead=1)
 
 
-def comparison(analysis: Analysis) -> Section:
+def comparison(analysis: ComparisonAnalysis) -> Section:
     return for_groups(analysis, _comparison)
 
 
-def _comparison(analysis: Analysis) -> Section:
-    facts, summary, features = analysis.facts, analysis.tables["summary"], analysis.tables["features"]
-    findings = []
-    for row, other in zip(summary.rows(named=True), reversed(facts["filters"]), strict=True):
-        finding = f"{row['filter']} diverges from {other} by {number(row['divergence'])} bits"
-        if row["p"] is not None:
-            finding += (
-                f", {'beyond' if row['p'] < LEVEL else 'which is not beyond'} chance (floor {number(row['floor'])}; "
-                f"{probability(row['p'])})"
-            )
-        own = features.filter(direction=row["direction"])
-        findings.append(finding + "." + (f" Typical of it: {_names(own, 8)}." if own.height else ""))
+def _comparison(analysis: ComparisonAnalysis) -> Section:
+    summary, features = analysis.tables["summary"], analysis.tables["features"]
     titles = dict(summary.select("direction", "filter").rows())
 
     def details() -> Iterator[Block]:
@@ -260,24 +208,24 @@ def _comparison(analysis: Analysis) -> Section:
         "p": "p",
     }
     return Section(
-        " against ".join(facts["filters"]),
-        findings,
+        " against ".join(analysis.settings.filters),
+        findings(analysis.tables["claims"]),
         details,
         [Table("Sides", summary, columns)],
-        _counted(facts),
+        _counted(analysis),
         analysis.notes,
     )
 
 
-def entropy(analysis: Analysis) -> Section:
+def entropy(analysis: Periodic[EntropySettings]) -> Section:
     return for_groups(analysis, _entropy)
 
 
-def _entropy(analysis: Analysis) -> Section:
-    facts, timeline, units = analysis.facts, analysis.tables["timeline"], UNIT_NAMES[analysis.facts["unit"]]
+def _entropy(analysis: Periodic[EntropySettings]) -> Section:
+    timeline, units = analysis.tables["timeline"], UNIT_NAMES[analysis.settings.unit]
     caption = (
         f"Higher means more varied. A period with more text has more entropy by chance alone. {BAND_CAPTION} Whiskers "
-        "are 95% intervals."
+        "are 95% intervals for the entropy that a period would have with ample text."
     )
     figure = Figure("entropy", f"Entropy of {units}", caption, lambda: charts.curves.curve(timeline, "entropy", "Bits"))
     columns = {
@@ -288,14 +236,13 @@ def _entropy(analysis: Analysis) -> Section:
         "entropy_q": "q",
     }
     methods = (
-        f"Shannon entropy of the {units} that occur at least {facts['min_count']} times was computed in "
-        f"{facts['periods']}. The band and the test of its slope come from {facts['shuffles']:,} shuffles of "
-        "documents across periods; intervals are by jackknife."
+        f"Shannon entropy of the {units} that occur at least {analysis.settings.min_count} times was computed in "
+        f"{analysis.periods.words}. It was tested on passages whose lengths are alike in all periods, by jackknife "
+        "pseudo-values. " + exchanges_method(analysis.settings)
     )
-    findings = [trend_sentence(analysis.tables["trends"], "entropy", f"the variety (entropy) of {units}")]
     return Section(
         f"Variety of {units}",
-        findings,
+        findings(analysis.tables["claims"]),
         lambda: [figure],
         [Table("By period", with_when(timeline), columns)],
         methods,

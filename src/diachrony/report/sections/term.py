@@ -1,13 +1,14 @@
 """A traced term, and an adapted model."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from diachrony.analysis import Analysis
+from diachrony.analyses.terms.trace import TermAnalysis
 from diachrony.report.blocks import (
     BAND_CAPTION,
+    MOST_GROUPS_SHOWN,
     Block,
     Figure,
     Panel,
@@ -16,11 +17,15 @@ from diachrony.report.blocks import (
     Table,
     by_period,
     charts,
+    findings,
+    flips_method,
     largest_groups,
     with_when,
 )
-from diachrony.report.sections import term_findings
 from diachrony.wording import listed, quoted
+
+if TYPE_CHECKING:
+    from diachrony.analyses.terms.adapt import AdaptationAnalysis
 
 Tables = Mapping[str, pl.DataFrame]
 _MEASURES = {
@@ -33,7 +38,7 @@ _MEASURES = {
         "AID",
         "Range of usage",
         "The mean distance between two usages of one period. Higher suggests more meanings. Whiskers are 95% "
-        "intervals.",
+        "intervals for pairs from different documents.",
     ),
     "apd": (
         "APD",
@@ -69,7 +74,7 @@ def _measure(timeline: pl.DataFrame, name: str, breaks: list[Any], series: str |
         return []
     axis, title, caption = _MEASURES[name]
     figure = Figure(
-        name + "-by-group" * bool(series),
+        f"{name}-by-group" if series else name,
         title,
         f"{caption} {BAND_CAPTION if series is None else 'Each group lies over its own band of chance.'}",
         lambda: charts.curves.curve(timeline, name, axis, series=series, breaks=breaks),
@@ -106,7 +111,7 @@ def peak_panel(tables: Tables) -> Panel:
             "mix": "Change in mix",
         }
         blocks.append(Table(f"By {row['field']}", groups, columns))
-    return Panel(f"Behind the shift into {row['when']}", term_findings.peak(row), blocks)
+    return Panel(f"Behind the shift into {row['when']}", row["sentence"], blocks)
 
 
 def _clusters(tables: Tables, overall: Tables) -> Iterator[Block]:
@@ -174,7 +179,7 @@ def _extras(tables: Tables, overall: Tables, breaks: list[Any]) -> Iterator[Bloc
     yield Table("Documents, usages and tokens", with_when(timeline), columns)
 
 
-def _by_group(analysis: Analysis) -> Iterator[Block]:
+def _by_group(analysis: TermAnalysis) -> Iterator[Block]:
     timeline = largest_groups(analysis.tables["timeline"])
     caption = "The share of each group's documents that hold the term."
     yield Figure(
@@ -198,9 +203,18 @@ def _by_group(analysis: Analysis) -> Iterator[Block]:
     yield Table("Linked words", rows, {"role": "Role", "group": "Group", "entries": "Lemmas, with their shares"})
 
 
-def term(analysis: Analysis) -> Section:
-    facts, tables, overall = analysis.facts, analysis.tables, analysis.state.overall.tables
-    timeline, breaks = overall["timeline"], facts.get("breaks", [])
+def _findings(claims: pl.DataFrame) -> list[str]:
+    """Under `--by`, those of all documents, and then each group's first."""
+    if "group" not in claims.columns:
+        return findings(claims)
+    firsts = claims.drop_nulls("group").unique("group", keep="first", maintain_order=True).head(MOST_GROUPS_SHOWN)
+    named = firsts.with_columns(sentence=pl.format("{}: {}", "group", "sentence"))
+    return [*findings(claims.filter(pl.col("group").is_null())), *findings(named)]
+
+
+def term(analysis: TermAnalysis) -> Section:
+    tables, overall = analysis.tables, analysis.trace.overall.tables
+    timeline, breaks = overall["timeline"], analysis.breaks
 
     def details() -> Iterator[Block]:
         yield Figure(
@@ -225,13 +239,13 @@ def term(analysis: Analysis) -> Section:
             caption = "The cosine between the term's mean vector and each word's, where the word stands near the term."
             yield Figure(
                 "similarities",
-                f"Similarity to {quoted(facts['near'])}",
+                f"Similarity to {quoted(analysis.settings.near)}",
                 caption,
                 lambda: charts.curves.lines(overall["similarities"], "similarity", "word", "Cosine"),
             )
         yield Panel("The company it keeps", "", lambda: list(_company(tables, overall)))
-        if analysis.groups:
-            yield Panel(f"By {facts['by']}", "", lambda: list(_by_group(analysis)))
+        if analysis.settings.by:
+            yield Panel(f"By {analysis.settings.by}", "", lambda: list(_by_group(analysis)))
         caption = "Each point is a usage, from a sample; near points are used alike. Point at one to read it."
         maps = [
             Figure(name, title, caption, lambda dated=dated: charts.maps.usage_map(tables["map"], dated), "passage")  # type: ignore[misc]
@@ -256,55 +270,55 @@ def term(analysis: Analysis) -> Section:
             "Usage clusters",
             tables["clusters"],
             {"cluster": "Cluster", "share": "Share", "words": "Typical words"},
-            f"Name or merge them in {facts['names_file']}",
+            f"Name or merge them in {analysis.names_file}",
         ),
     ]
-    notes = [*analysis.notes, *(analysis.state.overall.notes if analysis.groups else [])]
+    notes = [*analysis.notes, *(analysis.trace.overall.notes if analysis.settings.by else [])]
     return Section(
-        f"The term “{facts['query']}”",
-        term_findings.findings(analysis),
+        f"The term “{analysis.settings.query}”",
+        _findings(tables["claims"]),
         details,
         answer,
-        _methods(facts),
+        _methods(analysis),
         notes,
         "prt" if timeline["prt"].count() else None,
     )
 
 
-def _methods(facts: dict[str, Any]) -> str:
+def _methods(analysis: TermAnalysis) -> str:
     sample = (
-        f"A random sample of {facts['n_usages']:,} of the {facts['n_usages_all']:,}"
-        if facts["most_a_period"]
-        else f"All {facts['n_usages']:,}"
+        f"A random sample of {analysis.n_usages:,} of the {analysis.n_usages_all:,}"
+        if analysis.most_a_period
+        else f"All {analysis.n_usages:,}"
     )
     affinity = (
-        f", and by affinity propagation ({facts['n_affinity_clusters']} clusters)"
-        if facts["n_affinity_clusters"]
+        f", and by affinity propagation ({analysis.n_affinity_clusters} clusters)"
+        if analysis.n_affinity_clusters
         else ""
     )
     return (
-        f"{sample} usages of “{facts['query']}” were encoded in their sentences with {facts['model']} in "
-        f"{facts['arithmetic']} arithmetic, summing layers {listed(facts['layers'])} and averaging over the term's "
-        f"subwords. They were clustered once by k-means (k = {facts['clusters']}){affinity}. Measures are over "
-        f"{facts['periods']} with at least {facts['min_usages']} usages in {facts['min_documents']} documents. PRT, "
-        f"APD and JSD were tested with {facts['shuffles']:,} shuffles of whole "
-        f"{'documents' if not facts['shuffle_by'] else 'sets of documents by ' + facts['shuffle_by']} between "
-        "neighbouring periods, and entropy and AID with shuffles across all periods (at most 9,999 and 999), within "
-        f"strata of like numbers of usages (seed {facts['seed']})."
+        f"{sample} usages of “{analysis.settings.query}” were encoded in their sentences with {analysis.model} in "
+        f"{analysis.arithmetic} arithmetic, summing layers {listed(analysis.layers)} and averaging over the term's "
+        f"subwords. They were clustered once by k-means (k = {analysis.settings.clusters}){affinity}. Measures are "
+        f"over {analysis.periods.words} with at least {analysis.settings.min_usages} usages in "
+        f"{analysis.settings.min_documents} documents. PRT, APD and JSD were tested between neighbouring periods, and "
+        f"between the earlier and the later half of the periods. {flips_method(analysis.settings)} AID and entropy "
+        "were tested across all periods, by exchanging jackknife pseudo-values. PRT and AID were corrected as one "
+        "family."
     )
 
 
-def adaptation(analysis: Analysis) -> Section:
-    facts, losses = analysis.facts, analysis.tables["losses"]
-    findings = []
-    for name, folder in facts["models"].items():
+def adaptation(analysis: "AdaptationAnalysis") -> Section:
+    losses = analysis.tables["losses"]
+    sentences = []
+    for name, folder in analysis.models.items():
         own = losses.filter(model=name)["validation_loss"]
-        findings.append(
+        sentences.append(
             f"{name}: loss on held-out text went from {own[0]:.3f} to {own[-1]:.3f}. Use it with --model {folder}"
         )
-    if len(facts["models"]) > 1:
-        best = losses.filter(pl.col("epoch") == facts["epochs"]).sort("loss_per_character")["model"][0]
-        findings.append(
+    if len(analysis.models) > 1:
+        best = losses.filter(pl.col("epoch") == analysis.settings.epochs).sort("loss_per_character")["model"][0]
+        sentences.append(
             f"{best} has the lowest loss per hidden character, the figure that compares across vocabularies."
         )
     figure = Figure(
@@ -321,9 +335,9 @@ def adaptation(analysis: Analysis) -> Section:
         "loss_per_character": "Per character",
     }
     methods = (
-        f"Masked language modelling ran for {facts['epochs']} epochs on {facts['n_training_documents']:,} documents, "
-        f"with {facts['n_held_out_documents']:,} held out: {facts['masking']:.0%} masking, chunks of "
-        f"{facts['chunk']}, batches of {facts['batch_size']}, a rate of {facts['rate']:g} falling linearly, and "
-        f"weight decay {facts['weight_decay']:g}."
+        f"Masked language modelling ran for {analysis.settings.epochs} epochs on {analysis.n_training_documents:,} "
+        f"documents, with {analysis.n_held_out_documents:,} held out: {analysis.settings.masking:.0%} masking, chunks "
+        f"of {analysis.settings.chunk}, batches of {analysis.settings.batch_size}, a rate of "
+        f"{analysis.settings.rate:g} falling linearly, and weight decay {analysis.settings.weight_decay:g}."
     )
-    return Section("Adaptation", findings, lambda: [figure], [Table("Losses", losses, columns)], methods)
+    return Section("Adaptation", sentences, lambda: [figure], [Table("Losses", losses, columns)], methods)

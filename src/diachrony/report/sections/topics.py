@@ -5,66 +5,22 @@ from dataclasses import replace
 
 import polars as pl
 
-from diachrony.analysis import Analysis
+from diachrony.analyses.topics.topics import TopicAnalysis
 from diachrony.report.blocks import (
     BAND_CAPTION,
+    FILLED,
     Block,
     Figure,
     Panel,
     Section,
     Table,
     charts,
+    exchanges_method,
+    findings,
     for_groups,
-    trend_sentence,
-    with_when,
 )
-from diachrony.stats.floors import LEVEL
-from diachrony.wording import quoted
 
 Tables = Mapping[str, pl.DataFrame]
-_LEAST_MOVE = 0.02
-
-
-def _called(topic: dict) -> str:
-    return (
-        f"the topic of {quoted(topic['words'].split()[:4])}"
-        if topic["name"] == topic["label"]
-        else f"“{topic['name']}”"
-    )
-
-
-def _movers(tables: Tables) -> Iterator[str]:
-    """The topics that gain and lose most from end to end, or failing those the one that stands out most."""
-    shares = (
-        with_when(tables["shares"])
-        .drop_nulls("share")
-        .join(tables["topics"].drop("share", "name"), on="topic", maintain_order="left")
-    )
-    sure = shares.filter((pl.col("share_q") < LEVEL).any().over("topic"))
-    if sure.is_empty():
-        yield "No topic's share changes beyond chance."
-        return
-    ends = sure.group_by("topic").agg(
-        pl.col("name", "label", "words").first(), first=pl.col("share").first(), last=pl.col("share").last()
-    )
-    ordered = ends.sort(pl.col("last") - pl.col("first"), "topic").rows(named=True)
-    moves = [
-        f"{_called(row)} {verb} from {row['first']:.0%} to {row['last']:.0%}"
-        for row, verb, sign in ((ordered[0], "falls", -1), (ordered[-1], "rises", 1))
-        if sign * (row["last"] - row["first"]) >= _LEAST_MOVE
-    ]
-    if moves:
-        yield f"Between {sure['when'][0]} and {sure['when'][-1]}, {', and '.join(moves)} of the text."
-    else:
-        row = (
-            sure.filter(pl.col("share_q") < LEVEL)
-            .sort((pl.col("share") - pl.col("share_floor")).abs())
-            .row(-1, named=True)
-        )
-        yield (
-            f"In {row['when']}, {_called(row)} makes up {row['share']:.0%} of the text, where chance gives "
-            f"{row['share_floor']:.0%}."
-        )
 
 
 def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:
@@ -103,10 +59,7 @@ def _curves(tables: Tables) -> Iterator[Block]:
         "document_entropy": "Topics of a document",
         "document_entropy_weighted": "The same, weighted by length",
     }
-    caption = (
-        "Higher means more varied. Each curve lies over its own band of chance, and filled points lie beyond it (q < "
-        ".05)."
-    )
+    caption = f"Higher means more varied. Each curve lies over its own band of chance. {FILLED}"
     yield Figure("entropy", "Variety of topics", caption, lambda: measures(timeline, titles, "Bits"))
     caption = (
         "The variety of the period less that of its documents: high when different documents keep to different "
@@ -137,21 +90,14 @@ def _curves(tables: Tables) -> Iterator[Block]:
     yield Panel("The variety of words within topics", text, [words], folded=True)
 
 
-def _over_time(analysis: Analysis, tables: Tables) -> Section:
-    findings = [
-        *_movers(tables),
-        trend_sentence(tables["trends"], "topic_entropy", "the variety of topics in a period"),
-        trend_sentence(tables["trends"], "document_entropy", "the variety of topics within one document"),
-    ]
-    return Section("Topics", findings, lambda: _curves(tables), notes=analysis.notes)
-
-
-def topics(analysis: Analysis) -> Section:
-    facts, tables = analysis.facts, analysis.tables
-    section = for_groups(
-        analysis,
-        lambda each: _over_time(each, {**each.tables, "topics": tables["topics"]} if analysis.groups else tables),
+def _over_time(analysis: TopicAnalysis) -> Section:
+    return Section(
+        "Topics", findings(analysis.tables["claims"]), lambda: _curves(analysis.tables), notes=analysis.notes
     )
+
+
+def topics(analysis: TopicAnalysis) -> Section:
+    tables, section = analysis.tables, for_groups(analysis, _over_time)
     columns = {
         "topic": "Topic",
         "share": "Share",
@@ -193,20 +139,21 @@ def topics(analysis: Analysis) -> Section:
 
     fitted = (
         "inferred with a saved model"
-        if facts["model"]
-        else f"sampled for {facts['iterations']:,} iterations (seed {facts['seed']})"
+        if analysis.settings.model
+        else f"sampled for {analysis.iterations:,} iterations (seed {analysis.settings.seed})"
     )
     methods = (
-        f"Latent Dirichlet allocation with {facts['topics']} topics was {fitted}, by collapsed Gibbs sampling over "
-        f"{facts['n_tokens']:,} tokens of {facts['n_words']:,} {facts['unit']}s, without stop words, with documents "
+        f"Latent Dirichlet allocation with {analysis.topics} topics was {fitted}, by collapsed Gibbs sampling over "
+        f"{analysis.n_tokens:,} tokens of {analysis.n_words:,} {analysis.unit}s, without stop words, with documents "
         "cut into parts of at most 5,000 tokens. The documents' prior is learned and the words' is 0.01. Shares are "
-        f"means over documents in {facts['periods']}. Bands and trends come from {facts['shuffles']:,} shuffles of "
-        f"documents across periods. Topics were clustered by average {facts['distance'].title()} distance."
+        f"means over documents in {analysis.periods.words}. {exchanges_method(analysis.settings)} The shares and the "
+        "two entropies of topics were corrected as one family. Topics were clustered by average "
+        f"{analysis.settings.distance.title()} distance."
     )
     return replace(
         section,
         details=details,
-        answer=[Table("Topics", named, columns, f"Name them in {facts['names_file']}")],
+        answer=[Table("Topics", named, columns, f"Name them in {analysis.names_file}")],
         methods=methods,
         main="shares" if not analysis.groups else None,
     )

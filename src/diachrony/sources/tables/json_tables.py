@@ -88,15 +88,15 @@ def _flatten(record: dict[str, object], prefix: str, depth: int) -> Iterator[tup
     if depth > MAX_NESTING:
         raise RecursionError
     for name, value in record.items():
-        key = key_of(_whole(prefix + name))
+        key = key_of(_storable(prefix + name))
         if isinstance(value, dict):
             yield from _flatten(value, f"{key}.", depth + 1)
         elif isinstance(value, list) and candidates([key], FULL_TEXT):
-            yield key, _whole("\n\n".join(map(as_text, value)))
+            yield key, _storable("\n\n".join(map(as_text, value)))
         else:
-            yield key, _whole(as_text(value))
+            yield key, _storable(as_text(value))
 
 
-def _whole(text: str) -> str:
+def _storable(text: str) -> str:
     """JSON can escape half of a character, which no file could store."""
     return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)

@@ -1,4 +1,4 @@
-"""Test words with the encoder: a sample of usages on each side of a date, and a shuffle of their documents."""
+"""Test words with the encoder: a sample of usages on each side of a date, against what chance would give."""
 
 from dataclasses import dataclass
 
@@ -10,16 +10,22 @@ from diachrony.analyses.terms.encoding.models import Recipe
 from diachrony.analyses.terms.usages import background, contexts_of
 from diachrony.analysis import MIN_DOCUMENTS, generator
 from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.executor import run_threads
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.search.query import Hits, search
 from diachrony.corpus.store.files import key
-from diachrony.stats.shift import compare_usages, unit_length
+from diachrony.inference import comparisons
+from diachrony.inference.chance import Chance
+from diachrony.inference.claims import Evidence
+from diachrony.inference.comparisons import Comparison
+from diachrony.stats import shift
 
 LEAST_USAGES = 10
 _BACKGROUND, _USAGES_A_DOCUMENT = 400, 5
 TESTS = {
     "word": pl.String,
-    **dict.fromkeys(["score", "score_floor", "p"], pl.Float64),
+    **dict.fromkeys(["score", "score_floor", "p", "q", "q_authors"], pl.Float64),
+    "verdict": pl.String,
     "n_before": pl.Int64,
     "n_after": pl.Int64,
 }
@@ -37,6 +43,24 @@ class Sample:
         return all(len(side) >= LEAST_USAGES and len(np.unique(side)) >= MIN_DOCUMENTS for side in sides)
 
 
+@dataclass(frozen=True)
+class Confirmed:
+    """A word's score, tested. `typical` has a usage from each side."""
+
+    sample: Sample
+    score: shift.Difference
+    test: Comparison
+    evidence: Evidence
+    typical: Hits
+
+    @property
+    def word(self) -> str:
+        return self.sample.word
+
+    def detectable(self, n_tests: int) -> float:
+        return self.test.scale(self.score.value, self.score.origin) * self.test.detectable(n_tests)
+
+
 def sample(corpus: Corpus, word: str, first_later: int, most: int, seed: int) -> Sample:
     """Up to `most` usages from the documents before the place `first_later`, and as many from the others.
 
@@ -52,49 +76,68 @@ def sample(corpus: Corpus, word: str, first_later: int, most: int, seed: int) ->
 
 
 def confirm(
-    corpus: Corpus, everything: Corpus, samples: list[Sample], recipe: Recipe, shuffles: int, seed: int
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each word's score and test, and a passage from each side.
+    corpus: Corpus, everything: Corpus, samples: list[Sample], recipe: Recipe, chance: Chance
+) -> list[Confirmed]:
+    """The words that have enough usages, tested as one family.
 
     Each dimension is standardised against words drawn from `everything`, so no score depends on the other words.
     """
     contexts = [
-        contexts_of(everything, background(everything, _BACKGROUND, seed)),
+        contexts_of(everything, background(everything, _BACKGROUND, chance.seed)),
         *(contexts_of(corpus, each.hits) for each in samples),
     ]
     vectors = UsageVectors(corpus, recipe, [context for each in contexts for context in each], words=False).vectors()
     usual, *own = np.split(vectors, np.cumsum([len(each) for each in contexts[:-1]]))
-    middle, spread = np.nanmean(usual, axis=0), np.maximum(np.nanstd(usual, axis=0), 1e-6)
-    rows, lines = [], []
+    middle, deviation = np.nanmean(usual, axis=0), np.maximum(np.nanstd(usual, axis=0), 1e-6)
+    scored = []
     for each, found in zip(samples, own, strict=True):
         known = np.isfinite(found).all(axis=1)
-        each, found = Sample(each.word, each.hits[known], each.later[known]), (found[known] - middle) / spread
-        if not each.is_enough:
-            continue
-        row = compare_usages(
-            found, each.hits.document, each.later, shuffles=shuffles, random=generator(seed, 13), measures=("score",)
-        )
-        rows.append(
-            (
-                each.word,
-                row["score"],
-                row["score_floor"],
-                row["score_p"],
-                int((~each.later).sum()),
-                int(each.later.sum()),
-            )
-        )
-        directions = unit_length(found)
-        leaning = directions @ (directions[each.later].mean(axis=0) - directions[~each.later].mean(axis=0))
-        typical = [
-            np.flatnonzero(side)[np.argsort(sign * leaning[side])[int(side.sum()) // 8]]
-            for side, sign in ((~each.later, 1), (each.later, -1))
-        ]
-        lines.append(
-            pl.DataFrame({"word": each.word, "side": ["before", "after"]}).hstack(
-                passages(corpus, each.hits[np.array(typical)])
-            )
-        )
-    return pl.DataFrame(rows, TESTS, orient="row"), pl.concat(lines) if lines else pl.DataFrame(
-        schema={"word": pl.String, "side": pl.String}
+        if (encoded := Sample(each.word, each.hits[known], each.later[known])).is_enough:
+            scored.append((encoded, shift.score((found[known] - middle) / deviation, encoded.later)))
+
+    def test(place: int, n_draws: int = chance.draws) -> Comparison:
+        each, score = scored[place]
+        own_chance = chance[each.hits.document].with_draws(n_draws)
+        return comparisons.compare_usages(score, each.later, own_chance, generator(chance.seed, 13))
+
+    family = comparisons.family(list(run_threads(test, range(len(scored)))), test, chance.level)
+    return [
+        Confirmed(each, score, found, evidence, _typical(each, score.rows))
+        for (each, score), found, evidence in zip(scored, family.tests, Evidence.each(family, chance), strict=True)
+    ]
+
+
+def _typical(sample: Sample, directions: np.ndarray) -> Hits:
+    """From each side, a usage that leans far to that side, though not the furthest, which is often a freak."""
+    leaning = directions @ (directions[sample.later].mean(axis=0) - directions[~sample.later].mean(axis=0))
+    chosen = [
+        np.flatnonzero(side)[np.argsort(sign * leaning[side])[int(side.sum()) // 8]]
+        for side, sign in ((~sample.later, 1), (sample.later, -1))
+    ]
+    return sample.hits[np.array(chosen)]
+
+
+def tests_table(confirmed: list[Confirmed]) -> pl.DataFrame:
+    rows = [
+        {
+            "word": each.word,
+            **each.test.columns("score", each.score.value, each.score.origin),
+            "p": each.test.p,
+            "q": each.evidence.q,
+            "q_authors": each.evidence.q_authors,
+            "verdict": each.evidence.verdict,
+            "n_before": int((~each.sample.later).sum()),
+            "n_after": int(each.sample.later.sum()),
+        }
+        for each in confirmed
+    ]
+    return pl.DataFrame(rows, TESTS)
+
+
+def passages_table(corpus: Corpus, confirmed: list[Confirmed]) -> pl.DataFrame:
+    if not confirmed:
+        return pl.DataFrame(schema={"word": pl.String, "side": pl.String})
+    return pl.concat(
+        pl.DataFrame({"word": each.word, "side": ["before", "after"]}).hstack(passages(corpus, each.typical))
+        for each in confirmed
     )

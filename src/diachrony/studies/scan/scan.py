@@ -1,7 +1,6 @@
 """The scan. Vectors trained on half the documents choose words and dates, and the other half tests them."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -11,18 +10,19 @@ from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.encoding.models import find_model
 from diachrony.analyses.vectors.chains import Plan
 from diachrony.analyses.vectors.spaces import TOKENS_A_PERIOD, Spaces
-from diachrony.analysis import MIN_DOCUMENTS, Analysis, Tables, at_least, at_most, by_group, generator
+from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.matching.cql import is_cql
 from diachrony.corpus.search.query import never_occurs, search
-from diachrony.corpus.selection.periods import Periods
+from diachrony.corpus.selection.periods import Periods, When
 from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import TooLittleData
 from diachrony.folding import fold
+from diachrony.inference.chance import Chance, Testing
+from diachrony.inference.claims import FOUND, claims_table
 from diachrony.stats import skipgram
-from diachrony.stats.floors import LEVEL, q_values
 from diachrony.stats.sampling import sample_by_group
-from diachrony.studies.scan import confirming, ranking
+from diachrony.studies.scan import claims, confirming, ranking
 from diachrony.studies.scan.confirming import Sample
 from diachrony.studies.scan.turnover import turnover
 from diachrony.wording import listed
@@ -30,27 +30,36 @@ from diachrony.wording import listed
 _LEAST_TRAINING, _MOST_EPOCHS = 5_000_000, 50
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass(frozen=True, kw_only=True)
+class Settings(Testing):
     words: tuple[str, ...] | None
     candidates: int
     usages: int
-    period: Any
-    by: str | None
+    period: When
     model: str | None
     layers: str | int | None
     precision: str
-    shuffles: int
-    seed: int
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         at_least(1, candidates=self.candidates, shuffles=self.shuffles)
         at_least(confirming.LEAST_USAGES, usages=self.usages)
         at_most(5000, candidates=self.candidates, usages=self.usages, words=len(self.words or ()))
-        at_most(1_000_000, shuffles=self.shuffles)
 
 
-def scan(corpus: Corpus, settings: Settings) -> Analysis:
+@dataclass(frozen=True, kw_only=True)
+class ScanAnalysis(Periodic[Settings]):
+    """`held_out` says that the words were tested on other documents than chose them."""
+
+    n_ranked: int
+    held_out: bool
+    model: str
+    model_identity: str
+    layers: list[int]
+    arithmetic: str
+
+
+def scan(corpus: Corpus, settings: Settings) -> ScanAnalysis:
     if settings.words is not None:
         # Letter case means something in CQL.
         words = [word if is_cql(word, False) else fold(word, corpus.language) for word in settings.words]
@@ -61,12 +70,22 @@ def scan(corpus: Corpus, settings: Settings) -> Analysis:
     if settings.words is None and 0 < foreign.mean() < 0.5:
         corpus = corpus.subset(~foreign)
         notes.append(f"Left out: {foreign.sum():,} documents in another language.")
-    analysis = by_group(corpus, settings.by, lambda members: _scan(corpus.subset(members), periods, settings))
-    analysis.notes[:0] = notes
-    return analysis
+    chance = Chance.of(corpus, settings)
+
+    def analyse(members: np.ndarray) -> ScanAnalysis:
+        return _scan(corpus.subset(members), periods, chance[members], settings)
+
+    return by_group(corpus, settings.by, analyse).with_notes_first(notes)
 
 
-def _scan(corpus: Corpus, periods: Periods, settings: Settings) -> Analysis:
+def _selecting_half(period: np.ndarray, units: np.ndarray, seed: int) -> np.ndarray:
+    """Half of each period's units. With an author in both halves, a habit would be chosen and then confirmed."""
+    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    chosen = sample_by_group(period[first], -(-np.bincount(period[first]) // 2), generator(seed, 14))
+    return np.isin(unit, chosen)
+
+
+def _scan(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings) -> ScanAnalysis:
     period = periods.of(corpus.days)
     sizes = np.bincount(period, minlength=len(periods))
     if (sizes >= 2 * MIN_DOCUMENTS).sum() < 2:
@@ -74,41 +93,51 @@ def _scan(corpus: Corpus, periods: Periods, settings: Settings) -> Analysis:
     model = find_model(settings.model or default_encoder(corpus.language))
     layers = round(model.n_layers * 2 / 3) if settings.layers is None else settings.layers
     recipe = choose_recipe(corpus, settings.model, layers, settings.precision)
-    selecting = np.isin(np.arange(len(corpus)), sample_by_group(period, -(-sizes // 2), generator(settings.seed, 14)))
+    selecting = _selecting_half(period, chance.largest_units(periods.years[period]), settings.seed)
     # With little text, a word's vector lags behind a change and dates it late, unless there are more passes.
     epochs = int(np.clip(_LEAST_TRAINING // corpus.sizes[selecting].sum(), skipgram.Settings.epochs, _MOST_EPOCHS))
     # Both chains start from vectors of all these documents. From a random start, the early periods' vectors would
     # differ from the later ones mostly in being less trained.
-    spaces = Spaces.train(
-        corpus.subset(selecting), periods, Plan(skipgram.Settings(epochs=epochs), True, 1, settings.seed), 1
-    )
+    plan = Plan(skipgram.Settings(epochs=epochs), True, 1, settings.seed)
+    spaces = Spaces.train(corpus.subset(selecting), periods, plan, 1, chance.units[selecting])
     if spaces.usable.sum() < 2:
         raise TooLittleData("A scan needs two periods with enough text for word vectors. Give a longer --period.")
     ranked = ranking.rank(spaces)
     # With the user's words and only two periods nothing is selected, so every document can serve the test.
     held_out = settings.words is None or (sizes > 0).sum() > 2
-    testing = corpus.subset(~selecting) if held_out else corpus
+    tested = ~selecting if held_out else np.ones(len(corpus), bool)
+    if not tested.any():
+        raise TooLittleData(
+            "A scan needs several authors in a period: some to choose the words, and others to test them."
+        )
+    testing = corpus.subset(tested)
     samples, splits, notes = _samples(corpus, testing, periods, ranked, settings)
-    tests, lines = confirming.confirm(testing, corpus, samples, recipe, settings.shuffles, settings.seed)
+    confirmed = confirming.confirm(testing, corpus, samples, recipe, chance[tested])
     around = ranking.neighbours_around(spaces, list(splits), list(splits.values()))
     chosen = pl.DataFrame(
         [(word, split, *sides) for (word, split), sides in zip(splits.items(), around, strict=True)],
         {"word": pl.String, "split": pl.Int64, "neighbours_before": pl.String, "neighbours_after": pl.String},
         orient="row",
     )
-    table = _table(ranked, chosen, tests.with_columns(q=q_values(tests["p"].to_numpy())), periods, settings)
-    facts = {
-        **asdict(settings),
-        "period": periods.setting,
-        "periods": periods.words,
-        "n_ranked": ranked.height,
-        "held_out": bool(held_out),
-    }
-    facts.update(
-        model=model.name, model_identity=model.identity, layers=list(recipe.layers), arithmetic=recipe.arithmetic
+    table = _table(ranked, chosen, confirming.tests_table(confirmed), periods, settings)
+    tables = Tables(
+        words=table,
+        passages=confirming.passages_table(testing, confirmed),
+        turnover=lambda: turnover(corpus, period, sizes >= MIN_DOCUMENTS),
+        claims=claims_table(claims.about(table, confirmed, periods), table["date"]),
     )
-    tables = Tables(words=table, passages=lines, turnover=lambda: turnover(corpus, period, sizes >= MIN_DOCUMENTS))
-    return Analysis(tables, facts, notes)
+    return ScanAnalysis(
+        settings=settings,
+        tables=tables,
+        notes=notes,
+        periods=periods,
+        n_ranked=ranked.height,
+        held_out=bool(held_out),
+        model=model.name,
+        model_identity=model.identity,
+        layers=list(recipe.layers),
+        arithmetic=recipe.arithmetic,
+    )
 
 
 def _samples(
@@ -157,9 +186,8 @@ def _table(
     table = table.with_columns(
         pl.col("score").fill_null(pl.col("place")), date=starts.gather(table["split_right"].fill_null(table["split"]))
     )
-    table = table.sort(
-        (pl.col("q") < LEVEL).fill_null(False), "score", "word", descending=[True, True, False], nulls_last=True
-    )
+    passes = [pl.col("verdict").eq_missing(verdict) for verdict in FOUND]
+    table = table.sort(*passes, "score", "word", descending=[True, True, True, False], nulls_last=True)
     return table.select(
         "word",
         "score",

@@ -5,8 +5,9 @@ import polars as pl
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import count
+from diachrony.inference.chance import LEVEL
+from diachrony.inference.families import q_values
 from diachrony.stats import kld
-from diachrony.stats.floors import LEVEL, q_values
 
 _LEAST_RATIO = 2
 

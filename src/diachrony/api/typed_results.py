@@ -1,0 +1,83 @@
+"""Each verb's result, with its tables. Those that can be asked further questions are in `follow_ups`."""
+
+import polars as pl
+
+from diachrony.analysis import A
+from diachrony.api.results import Result
+
+
+class Claiming(Result[A]):
+    claims: pl.DataFrame
+    """A verdict and a sentence for each subject. The findings are those that are a `headline`."""
+
+
+class Info(Result):
+    timeline: pl.DataFrame
+    """Documents, tokens and signs of noise by period."""
+    overall: pl.DataFrame
+    """Under `by`, the timeline of all groups together."""
+    groups: pl.DataFrame
+    """The same for each value of a field such as `journal`, if there is one."""
+    audit: pl.DataFrame
+    """What could fake a trend, and its remedy."""
+    duplicates: pl.DataFrame
+    """Documents that repeat another, to pass to `exclude`."""
+    foreign: pl.DataFrame
+    """Documents in another language, to pass to `exclude`."""
+    breaks: pl.DataFrame
+    """Dates at which the quality of the text breaks."""
+    skipped: pl.DataFrame
+    """What the last ingest could not use."""
+
+
+class Concordance(Result):
+    lines: pl.DataFrame
+    """Each match with its context and citation."""
+
+
+class Frequency(Claiming):
+    timeline: pl.DataFrame
+    """`count`, `per_million` and `document_share` by query and period."""
+    overall: pl.DataFrame
+    """Under `by`, the timeline of all groups together."""
+    totals: pl.DataFrame
+    """Sums over time."""
+    trends: pl.DataFrame
+    """The least-squares slope of each curve and of its floor, with its test."""
+
+
+class Collocates(Result):
+    collocates: pl.DataFrame
+    """Words by period, with `log_dice` and the three counts behind it."""
+
+
+class Comparison(Claiming):
+    summary: pl.DataFrame
+    """Each side's divergence from the other, with its floor, interval and test."""
+    features: pl.DataFrame
+    """What is typical of each side."""
+    passages: pl.DataFrame
+    """An example of each leading feature."""
+
+
+class Entropy(Claiming):
+    timeline: pl.DataFrame
+    """`entropy` by period, and `entropy_corrected` with its interval."""
+    trends: pl.DataFrame
+    """The least-squares slope of each curve and of its floor, with its test."""
+
+
+class Adaptation(Result):
+    losses: pl.DataFrame
+    """The loss before training and after each epoch."""
+    held_out: pl.DataFrame
+    """The ids of the documents that were held out."""
+
+
+class Scan(Claiming):
+    words: pl.DataFrame
+    """All ranked words, those that changed first, with `score`, `date`, `q` and `verdict`."""
+    passages: pl.DataFrame
+    """For each tested word, a passage from each side of its date."""
+    turnover: pl.DataFrame
+    """The words that rose, fell, appeared and vanished. The lists are exploratory."""

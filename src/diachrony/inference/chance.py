@@ -1,0 +1,112 @@
+"""The units that chance moves: documents or a field's values, and beside them the authors."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from diachrony.analysis import at_least, at_most
+from diachrony.corpus.corpus import NO_VALUE, Corpus
+
+LEVEL = 0.05
+NOBODY = ["", "anonymous", "anon", "anon.", "unknown", NO_VALUE]
+_TIED = 1.64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Testing:
+    """The settings of every analysis that tests. `shuffles` is the least number of draws."""
+
+    by: str | None
+    shuffles: int
+    shuffle_by: str | None
+    seed: int
+
+    def __post_init__(self) -> None:
+        at_least(0, shuffles=self.shuffles, seed=self.seed)
+        at_most(1_000_000, shuffles=self.shuffles)
+
+
+@dataclass(frozen=True)
+class Chance:
+    """`units` and `authors` have a number for each row, which is a document or a usage.
+
+    `authors` is None where they are not named, or are the units already. Under `--by`, each of `n_groups` groups makes
+    its own claims, and they are corrected for that.
+    """
+
+    units: np.ndarray
+    authors: np.ndarray | None
+    draws: int
+    seed: int
+    n_groups: int = 1
+
+    @classmethod
+    def of(cls, corpus: Corpus, settings: Testing) -> Chance:
+        units, authors = units_of(corpus, settings.shuffle_by), authors_of(corpus)
+        if authors is not None and np.array_equal(units, authors):
+            authors = None
+        n_groups = len(corpus.groups(settings.by)) if settings.by else 1
+        return cls(units, authors, settings.shuffles, settings.seed, n_groups)
+
+    def __getitem__(self, rows: np.ndarray) -> Chance:
+        return replace(self, units=self.units[rows], authors=None if self.authors is None else self.authors[rows])
+
+    def with_draws(self, draws: int) -> Chance:
+        return replace(self, draws=draws)
+
+    @property
+    def level(self) -> float:
+        return LEVEL / self.n_groups
+
+    def authors_follow(self, weights: np.ndarray) -> bool:
+        """Whether authors keep to one side of a contrast more than random dates would make them.
+
+        `weights` are the rows' parts in the contrast, and sum to 0. Where the same people write on both sides, their
+        habits cancel, and a change of writer is no explanation.
+        """
+        if self.authors is None:
+            return False
+        units, first, unit = np.unique(self.units, return_index=True, return_inverse=True)
+        own, author = np.bincount(unit, weights, len(units)), self.authors[first]
+
+        def over_pairs(values: np.ndarray) -> float:
+            return float(np.sum(np.bincount(author, values) ** 2 - np.bincount(author, values**2)))
+
+        return over_pairs(own) > _TIED * np.sqrt(2 * max(over_pairs(own**2), 0))
+
+    def largest_units(self, times: np.ndarray) -> np.ndarray:
+        """The authors if they follow the rows' `times`, and else the units."""
+        if self.authors is not None and self.authors_follow(times - times.mean()):
+            return self.authors
+        return self.units
+
+
+def units_of(corpus: Corpus, field: str | None) -> np.ndarray:
+    """A number for each document, shared by those that have one value of the field."""
+    if field is None:
+        return np.arange(len(corpus))
+    values = corpus.values(field, "--shuffle-by")
+    if values.name == "author":
+        return _numbered(_first_authors(values), NOBODY)
+    return _numbered(values, [NO_VALUE])
+
+
+def authors_of(corpus: Corpus) -> np.ndarray | None:
+    """Each document's first author as a number, if any two documents share one."""
+    if "author" not in corpus.fields:
+        return None
+    authors = units_of(corpus, "author")
+    return authors if len(np.unique(authors)) < len(authors) else None
+
+
+def _first_authors(names: pl.Series) -> pl.Series:
+    return names.str.replace(r"(?s)[;|].*", "").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def _numbered(values: pl.Series, missing: list[str]) -> np.ndarray:
+    """A document whose value is `missing` stands alone."""
+    alone = len(values) + 1 + np.arange(len(values))
+    return np.where(values.is_in(missing).to_numpy(), alone, values.rank("dense").to_numpy())

@@ -1,0 +1,234 @@
+"""Two sides against each other, by sign flips: a wild bootstrap of a U-statistic (compare Chen and Qin 2010).
+
+The statistic is the squared distance between the sides' mean vectors, from pairs of different units alone. So it is
+zero on average when nothing differs, however few or short the documents are. A draw flips the sign of each unit's
+departure from the common mean at random, and leaves the unit in its place, with its size.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse, special
+
+from diachrony.inference.chance import LEVEL, Chance
+from diachrony.inference.families import Family, critical, p_value, settle
+from diachrony.stats.information import sum_rows
+from diachrony.stats.shift import Difference
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
+COLUMNS = ("", "_floor", "_low", "_high", "_excess", "_excess_low", "_excess_high", "_p")
+MANY = 10**9
+_FEATURES_AT_ONCE, _NUMBERS_AT_ONCE = 512, 1 << 20
+# Draws are summed in single precision, so values this close, as a share of the units' squared lengths, are tied.
+_TIE = 1e-4
+# A change this many standard errors beyond the critical value is found four times in five.
+POWER = 0.84
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`distance` is the squared distance between the sides' means, and `estimate` the same without chance's part.
+
+    `low` and `high` bound nine in ten of the draws, so p is under .05 exactly when `estimate` lies above `high`.
+    `margin` is half the estimate's 95% interval. Where no test can be made, p is NaN.
+    """
+
+    distance: float = np.nan
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    margin: float = np.nan
+    p: float = np.nan
+    p_authors: float = np.nan
+    n_draws: int
+    n_units: int
+
+    @property
+    def n_distinct(self) -> int:
+        """How many different draws there are, counted up to `MANY`. No p is smaller than its inverse."""
+        return n_distinct(self.n_units)
+
+    def columns(self, name: str, value: float, origin: float = 0.0) -> dict[str, float]:
+        """A measure of the same difference, such as KLD or PRT, with the test carried over to its scale.
+
+        `origin` is the measure's value for sides that have the same mean.
+        """
+        scale = self.scale(value, origin) if not np.isnan(self.p) else np.nan
+        excess = np.minimum(scale * self.estimate, value - origin)
+        floor, low, high = (np.maximum(value - scale * (self.estimate - x), origin) for x in (0, self.low, self.high))
+        limits = excess - scale * self.margin, excess + scale * self.margin
+        values = (value, floor, low, high, excess, *limits, self.p)
+        return {name + ending: float(each) for ending, each in zip(COLUMNS, values, strict=True)}
+
+    def scale(self, value: float, origin: float = 0.0) -> float:
+        return max(value - origin, 0) / self.distance if self.distance > 0 else 0.0
+
+    def detectable(self, n_tests: int) -> float:
+        """About the least `estimate` that would be found, at one of so many tests."""
+        error = (self.high - self.low) / 2 / special.ndtri(1 - LEVEL)
+        return float(error * (special.ndtri(1 - LEVEL / n_tests) + POWER))
+
+
+def n_distinct(n_units: int) -> int:
+    return min(2 ** min(max(n_units - 1, 0), 40), MANY)
+
+
+def can_pass(n_units: int, n_tests: int, level: float = LEVEL) -> bool:
+    """Whether the plainest change between two sides of so many units in all could pass among so many tests."""
+    return n_distinct(n_units) * level > n_tests
+
+
+def compare(
+    sums: Matrix, sizes: np.ndarray, later: np.ndarray, chance: Chance, random: np.random.Generator
+) -> Comparison:
+    """Test whether the rows marked `later` differ from the others.
+
+    A row is a document or a usage. Its row of `sums` is its vector times its size, as counts of words are.
+    """
+    if isinstance(sums, np.ndarray):
+        sums = (sums - sizes[:, None] * (sums.sum(axis=0, dtype=np.float64) / sizes.sum())).astype(np.float32)
+    found = _flip(sums, sizes, later, chance.units, chance.draws, random)
+    parts = np.where(later, sizes / sizes[later].sum(), -sizes / sizes[~later].sum())
+    if np.isnan(found.p) or chance.authors is None or not chance.authors_follow(parts):
+        return found
+    among_authors = _flip(sums, sizes, later, chance.authors, chance.draws, random)
+    p_authors = float(np.nan_to_num(among_authors.p, nan=1.0))
+    return replace(found, p_authors=p_authors, margin=float(np.fmax(found.margin, among_authors.margin)))
+
+
+def compare_usages(
+    difference: Difference, later: np.ndarray, chance: Chance, random: np.random.Generator
+) -> Comparison:
+    return compare(difference.rows, np.ones(len(later)), later, chance, random)
+
+
+def family(tests: Sequence[Comparison], repeat: Callable[[int, int], Comparison], level: float) -> Family[Comparison]:
+    return settle(tests, lambda test: (test.p, test.p_authors), repeat, level)
+
+
+def word_weights(counts: sparse.csr_array, totals: np.ndarray) -> np.ndarray:
+    """What to multiply each word's counts by: one over the root of its rate, as in a chi-squared distance.
+
+    In that rate, a document counts for no more than its even share of the word, rounded up. Else a long document would
+    lower the weight of its own words more than a short one does, and length would pass for change.
+    """
+    rates, sizes = totals / totals.sum(), counts.sum(axis=1, dtype=np.float64)
+    capped, step = np.zeros(len(totals)), max(1, _NUMBERS_AT_ONCE * len(sizes) // max(counts.nnz, 1))
+    for first in range(0, len(sizes), step):
+        part = counts[first : first + step]
+        even = np.repeat(sizes[first : first + step], np.diff(part.indptr)) * rates[part.indices]
+        capped += np.bincount(part.indices, np.minimum(part.data, np.ceil(even)), len(totals))
+    return np.sqrt(totals.sum() / (capped + 5)).astype(np.float32)
+
+
+def _flip(
+    sums: Matrix, sizes: np.ndarray, later: np.ndarray, units: np.ndarray, n_draws: int, random: np.random.Generator
+) -> Comparison:
+    cells, first, cell = np.unique(2 * units + later, return_index=True, return_inverse=True)
+    if len(cells) < len(units):
+        sums, sizes, later, units = (
+            sum_rows(cell, sums, len(cells)),
+            np.bincount(cell, sizes),
+            later[first],
+            units[first],
+        )
+    unit = np.unique(units, return_inverse=True)[1]
+    n_units = int(unit.max()) + 1
+    untested = Comparison(n_draws=n_draws, n_units=n_units)
+    if not n_draws or not can_pass(n_units, 1):
+        return untested
+    pairs = _Pairs(sums, sizes, later, unit)
+    # The same statistic for sides that lie exactly 1 apart tells how much of a true distance it retains.
+    ideal = _Pairs((sizes * later)[:, None].astype(np.float32), sizes, later, unit).by_unit
+    if ideal.sum() < 1e-3:
+        return untested
+    estimate, tie = pairs.by_unit.sum() / ideal.sum(), _TIE * pairs.squares.sum() / ideal.sum()
+    draws = pairs.draws(n_draws, random) / ideal.sum()
+    # The jackknife counts the variance of the draws twice.
+    jackknife = 4 * np.sum((pairs.by_unit - estimate * ideal) ** 2) / ideal.sum() ** 2
+    error = np.sqrt(max(jackknife - draws.var(), draws.var()))
+    freedom = max(float(np.sum(pairs.parts**2) ** 2 / np.sum(pairs.parts**4).clip(min=1e-300)) - 2, 2)
+    p = float(p_value(estimate, draws + tie))
+    return Comparison(
+        distance=pairs.distance,
+        estimate=float(estimate),
+        low=float(-critical(-draws, LEVEL)),
+        high=float(critical(draws + tie, LEVEL)),
+        margin=float(special.stdtrit(freedom, 1 - LEVEL / 2) * error),
+        p=p,
+        p_authors=p,
+        n_draws=n_draws,
+        n_units=n_units,
+    )
+
+
+class _Pairs:
+    """The statistic as a sum over pairs of different units, without a table of the pairs.
+
+    A unit has a row on one side or on both. With d its part in the difference of the means, a its signed share of the
+    sides, r the product of d with the mean of all other units, and t the mean product of two units' vectors, the units
+    u and v add d(u)·d(v) − r(u) a(v) − a(u) r(v) + t a(u) a(v).
+    """
+
+    def __init__(self, sums: Matrix, sizes: np.ndarray, later: np.ndarray, unit: np.ndarray) -> None:
+        self._sums, self._unit = sums, unit
+        self._signed = np.where(later, 1 / sizes[later].sum(), -1 / sizes[~later].sum())
+        signed, even = self._signed, np.full(len(sizes), 1 / sizes.sum())
+        first = np.flatnonzero(unit[1:] == unit[:-1])
+        squared, crossed = _row_products(sums, sums), _row_products(sums[first], sums[first + 1])
+
+        def within_units(f: np.ndarray, g: np.ndarray) -> np.ndarray:
+            across_sides = (f[first] * g[first + 1] + f[first + 1] * g[first]) * crossed
+            return np.bincount(unit, f * g * squared) + np.bincount(unit[first], across_sides, unit.max() + 1)
+
+        means = sums.T @ np.column_stack([signed, even]).astype(np.float32)
+        along_difference, along_mean = (np.bincount(unit, signed * each) for each in (sums @ means).T)
+        self.distance, mean_squared = np.sum(means.astype(np.float64) ** 2, axis=0).tolist()
+        self.parts, self._shares = np.bincount(unit, signed * sizes), np.bincount(unit, even * sizes)
+        self.squares = within_units(signed, signed)
+        self._r = (along_mean - within_units(signed, even)) / (1 - self._shares)
+        self._t = (mean_squared - within_units(even, even).sum()) / (1 - self._shares @ self._shares)
+        self._with_itself = self.squares - 2 * self._r * self.parts + self._t * self.parts**2
+        self.by_unit = along_difference - self.parts * self._r.sum() - self._with_itself
+
+    def draws(self, n: int, random: np.random.Generator) -> np.ndarray:
+        """A large unit draws the common mean towards itself, so its departure is enlarged by as much."""
+        enlarged, by_feature = 1 / np.sqrt(1 - self._shares), _by_feature(self._sums)
+        step, found = int(np.clip(_NUMBERS_AT_ONCE // len(enlarged), 64, 256)), []
+        for done in range(0, n, step):
+            signs = random.integers(2, size=(len(enlarged), min(step, n - done)), dtype=np.int8) * 2 - 1
+            a, r = np.array([self.parts * enlarged, self._r * enlarged], np.float32) @ signs.astype(np.float32)
+            weights = signs[self._unit] * (self._signed * enlarged[self._unit]).astype(np.float32)[:, None]
+            total = self._t * a.astype(np.float64) ** 2 - 2 * a * r - enlarged**2 @ self._with_itself
+            for features in by_feature:
+                flipped = features @ weights
+                total += np.einsum("fs,fs->s", flipped, flipped)
+            found.append(total)
+        return np.concatenate(found)
+
+
+def _row_products(first: Matrix, second: Matrix) -> np.ndarray:
+    if first is second and isinstance(first, sparse.csr_array):
+        squares = sparse.csr_array((first.data**2, first.indices, first.indptr), first.shape)
+    else:
+        squares = first * second
+    return np.asarray(squares.sum(axis=1), np.float64)
+
+
+def _by_feature(sums: Matrix) -> list[Matrix]:
+    """The transposed rows, a few hundred features at a time, so that a product stays in the processor's cache."""
+    if isinstance(sums, np.ndarray):
+        # With fewer rows than dimensions, a basis of that smaller size gives the same lengths.
+        return [np.asarray(np.linalg.qr(sums.T, mode="r")) if len(sums) < sums.shape[1] else sums.T]
+    columns = sums.tocsc()
+    ends = np.unique(columns.indptr)
+    pieces = [ends[first : first + _FEATURES_AT_ONCE + 1] for first in range(0, len(ends) - 1, _FEATURES_AT_ONCE)]
+    return [
+        sparse.csr_array(
+            (columns.data[own[0] : own[-1]], columns.indices[own[0] : own[-1]], own - own[0]),
+            (len(own) - 1, sums.shape[0]),
+        )
+        for own in pieces
+    ]

@@ -1,0 +1,153 @@
+"""Measures of a period's pooled documents, such as its entropy, as rows that a course can be tested on.
+
+Each period's units are dealt to a few groups, and the measure is taken again without each group. That gives each group
+a pseudo-value (the jackknife for groups of unequal size, of Busing, Meijer and van der Leeden 1999).
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from diachrony.analysis import generator
+from diachrony.corpus.executor import run_threads
+from diachrony.inference.chance import LEVEL
+from diachrony.inference.controls import deal
+from diachrony.inference.courses import Columns, Curve, Timeline
+from diachrony.inference.exchanges import Sample
+
+Measure = Callable[[np.ndarray], np.ndarray]
+_GROUPS, _SHUFFLES = 32, 39
+
+
+class Pooled:
+    """`measure` takes each document's period and gives an array of (periods, curves). A document that is left out has
+    the period after the last.
+
+    The jackknife removes the bias of a measure over a few dozen kinds. A measure over thousands of words keeps much of
+    it, and needs `shuffled`: then each period is set against as many documents drawn from all, which must be alike in
+    length.
+    """
+
+    def __init__(self, timeline: Timeline, measure: Measure, weights: np.ndarray, *, shuffled: bool) -> None:
+        self._timeline, self._measure, self._weights, self._shuffled = timeline, measure, weights, shuffled
+        self.values = measure(timeline.period)
+        self._samples: dict[bytes, Sample] = {}
+        self._lock = threading.Lock()
+        self._sample(timeline.chance.units, 0)
+
+    def curve(self, name: str, column: int = 0, values: np.ndarray | None = None) -> Curve:
+        """One of the curves. `values` are shown in its place, where the measure was taken on a part of the text."""
+        shown = self.values[:, column] if values is None else values
+        return Curve(name, np.where(self._timeline.usable, shown, np.nan), lambda units: self._sample(units, column))
+
+    def interval(self, name: str, column: int = 0, corrected: np.ndarray | None = None) -> Columns:
+        """A curve less its bias, with a 95% interval. It is the jackknife's own correction unless one is given."""
+        timeline, n = self._timeline, len(self.values)
+        sample = self._sample(timeline.chance.units, column)
+        n_groups, totals = np.bincount(sample.period, minlength=n), np.bincount(sample.period, sample.weights, n)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            means, shares = np.bincount(sample.period, sample.sums, n) / totals, sample.weights / totals[sample.period]
+            squares = (sample.sums / sample.weights - means[sample.period]) ** 2 * shares**2 / (1 - shares)
+            # A few large groups leave fewer degrees of freedom than their number.
+            freedom = np.minimum(n_groups - 1, np.maximum(1 / np.bincount(sample.period, shares**2, n) - 1, 2))
+        margins = special.stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(np.bincount(sample.period, squares, n))
+        middle = np.where(timeline.usable, means if corrected is None else corrected, np.nan)
+        return {f"{name}_corrected": middle, f"{name}_ci_low": middle - margins, f"{name}_ci_high": middle + margins}
+
+    def in_ample_text(self) -> np.ndarray:
+        """The values, less the bias that each period has from its size.
+
+        The bias is how far as much text, dealt at random, falls short of all the text. The jackknife removes the
+        bias that even all the text has.
+        """
+        timeline, n = self._timeline, len(self.values)
+        random, units = generator(timeline.chance.seed, 24), timeline.chance.units
+        dealt = [deal(timeline.period, self._weights, units, random) for _ in range(_SHUFFLES)]
+        drawn = np.ma.masked_invalid(list(run_threads(self._measure, dealt))).mean(axis=0).filled(np.nan)
+        group, _ = _groups(timeline, units, random)
+        labels = [np.where(group == each, n, 0) for each in range(int(group.max()) + 1)]
+        without = np.array([each[0] for each in run_threads(self._measure, labels)])
+        rest = 1 - np.bincount(group, self._weights) / self._weights.sum()
+        return self.values - drawn + len(rest) * self._measure(np.zeros_like(group))[0] - rest @ without
+
+    def _sample(self, units: np.ndarray, column: int) -> Sample:
+        with self._lock:
+            if units.tobytes() not in self._samples:
+                self._samples[units.tobytes()] = self._pseudo_values(units)
+        every = self._samples[units.tobytes()]
+        known = np.isfinite(every.sums[:, column]) & self._timeline.usable[every.period]
+        return Sample(every.period[known], every.owners[known], every.sums[known, column], every.weights[known])
+
+    def _pseudo_values(self, units: np.ndarray) -> Sample:
+        """A sample whose sums are (rows, curves)."""
+        timeline, n = self._timeline, len(self.values)
+        if not len(units):
+            return Sample(units, units, self.values[:0], np.zeros(0))
+        random = generator(timeline.chance.seed, 22)
+        group, is_shared = _groups(timeline, units, random)
+        period, own_group, row = timeline.rows(group)
+        weights = np.bincount(row, self._weights)
+        labels = [np.where(group == each, n, timeline.period) for each in range(int(group.max()) + 1)]
+        without = np.array(list(run_threads(self._measure, labels)))[own_group, period]
+        totals = np.bincount(period, weights, n)[period]
+        sums = totals[:, None] * self.values[period] - (totals - weights)[:, None] * without
+        sums[weights >= totals] = np.nan
+        sample = Sample(period, own_group if is_shared else np.arange(len(period)), sums, weights)
+        return self._against_shuffles(sample, units, random) if self._shuffled else sample
+
+    def _against_shuffles(self, sample: Sample, units: np.ndarray, random: np.random.Generator) -> Sample:
+        """The same pseudo-values, moved so that each period's mean is its excess over shuffled documents."""
+        period, _, row = self._timeline.rows(units)
+        labels = [random.permutation(period)[row] for _ in range(_SHUFFLES)]
+        drawn = np.ma.masked_invalid(list(run_threads(self._measure, labels)))
+        excess = self.values - drawn.mean(axis=0).filled(np.nan)
+        known, sums, weights = np.isfinite(sample.sums), np.zeros_like(excess), np.zeros_like(excess)
+        np.add.at(sums, sample.period, np.where(known, sample.sums, 0))
+        np.add.at(weights, sample.period, known * sample.weights[:, None])
+        with np.errstate(invalid="ignore"):
+            shift = excess - sums / weights
+        return replace(sample, sums=sample.sums + sample.weights[:, None] * shift[sample.period])
+
+
+def _groups(timeline: Timeline, units: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, bool]:
+    """Each document's group, and whether a unit has several periods. Then its group is the same in all of them."""
+    period, owners, _ = timeline.rows(units)
+    distinct, first = np.unique(owners, return_index=True)
+    order = np.lexsort((random.random(len(distinct)), period[first]))
+    group = np.empty(len(distinct), np.int64)
+    group[order] = np.arange(len(distinct)) % _GROUPS
+    return group[np.searchsorted(distinct, units)], len(distinct) < len(owners)
+
+
+def matched_lengths(sizes: np.ndarray, period: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """How much of each document to take, so that the `usable` periods all have the same spread of lengths.
+
+    The shortest tenth of each period is cut to the shortest such tenth of any, and so on upwards.
+    """
+    members = [np.flatnonzero(period == each) for each in np.flatnonzero(usable)]
+    if not members:
+        return sizes.astype(np.int64)
+    grid = np.linspace(0, 1, 101)
+    shortest = np.min([np.quantile(sizes[own], grid) for own in members], axis=0)
+    lengths = np.minimum(sizes, np.median(shortest))
+    for own in members:
+        places = (np.arange(len(own)) + 0.5) / len(own)
+        lengths[own[np.argsort(sizes[own], kind="stable")]] = np.interp(places, grid, shortest)
+    return np.clip(np.round(lengths), 1, sizes).astype(np.int64)
+
+
+def follows_date(sizes: np.ndarray, period: np.ndarray) -> bool:
+    """Whether the periods account for most of the variation in the logarithm of the documents' lengths."""
+    lengths = np.log(sizes)
+    means = np.bincount(period, lengths)[period] / np.bincount(period)[period]
+    return bool(means.var() > lengths.var() / 2 > 1e-12)
+
+
+def due_to_length(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """What a document's length alone would predict of its value: a parabola in the logarithm of the length."""
+    lengths = np.log(sizes) - np.log(sizes).mean()
+    powers = np.vander(lengths, 3)
+    return powers @ np.linalg.lstsq(powers, values)[0]

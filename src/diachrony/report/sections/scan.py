@@ -1,0 +1,68 @@
+"""The words that changed."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from diachrony.inference.claims import FOUND
+from diachrony.report.blocks import Block, Panel, Passages, Section, Table, findings, flips_method, for_groups
+from diachrony.studies.scan.scan import ScanAnalysis
+from diachrony.wording import listed
+
+
+def scan(analysis: ScanAnalysis) -> Section:
+    return for_groups(analysis, _scan)
+
+
+def _scan(analysis: ScanAnalysis) -> Section:
+    tables = analysis.tables
+    tested = tables["words"].drop_nulls("p")
+    lists = tables["turnover"].group_by("change", maintain_order=True).agg(pl.col("word").head(15), n_words=pl.len())
+    columns = {
+        "word": "Word",
+        "date": "From",
+        "score": "Score",
+        "score_floor": "Floor",
+        "q": "q",
+        "verdict": "Verdict",
+        "neighbours_before": "Neighbours before",
+        "neighbours_after": "Neighbours after",
+    }
+    table = Table("Words tested", tested, columns, searched={"word": "word"})
+    caption = (
+        "Between the first and the last third of the periods, by at least a factor of two. The lists are exploratory: "
+        "test a word with `frequency`."
+    )
+    turnover = Table(
+        "Words that came and went",
+        lists.with_columns(pl.col("word").list.join(", ")),
+        {"change": "Change", "n_words": "Words", "word": "The surest"},
+        caption,
+    )
+
+    def details() -> Iterator[Block]:
+        yield table
+        found = tables["claims"].filter(~pl.col("headline"), pl.col("verdict").is_in(FOUND)).head(10)
+        for place, (word, date, sentence) in enumerate(found.select("subject", "date", "sentence").rows()):
+            lines = tables["passages"].filter(word=word).rename({"side": "label"})
+            yield Panel(f"“{word}” before and from {date}", sentence, [Passages("", lines)], folded=place > 2)
+        yield turnover
+
+    methods = (
+        f"Word vectors trained on a random half of the documents, in {analysis.periods.words}, ranked "
+        f"{analysis.n_ranked:,} words by their shift, against a control chain and words of like frequency. "
+        f"{'The given words' if analysis.settings.words else 'The leading words'} were tested on "
+        f"{'the other half' if analysis.held_out else 'all documents'}, with up to {analysis.settings.usages} usages "
+        f"on each side of their date, encoded by {analysis.model} (layer {listed(analysis.layers)}) and standardised "
+        "against a background sample. The score is the mean of APD and the cosine distance between the mean vectors. "
+        + flips_method(analysis.settings)
+    )
+    return Section(
+        "Words that changed",
+        findings(tables["claims"]),
+        details,
+        [each for each in (table, turnover) if each.rows.height],
+        methods,
+        analysis.notes,
+        lead=1,
+    )
