@@ -79,7 +79,7 @@ class Chance:
 
     def largest_units(self, times: np.ndarray) -> np.ndarray:
         """The authors if they follow the rows' `times`, and else the units."""
-        if self.authors is not None and self.authors_follow(times - times.mean()):
+        if self.authors is not None and len(times) and self.authors_follow(times - times.mean()):
             return self.authors
         return self.units
 

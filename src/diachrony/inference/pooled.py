@@ -14,7 +14,6 @@ from scipy import special
 from diachrony.analysis import generator
 from diachrony.corpus.executor import run_threads
 from diachrony.inference.chance import LEVEL
-from diachrony.inference.controls import deal
 from diachrony.inference.courses import Columns, Curve, Timeline
 from diachrony.inference.exchanges import Sample
 
@@ -26,7 +25,7 @@ class Pooled:
     """`measure` takes each document's period and gives an array of (periods, curves). A document that is left out has
     the period after the last.
 
-    The jackknife removes the bias of a measure over a few dozen kinds. A measure over thousands of words keeps much of
+    The jackknife removes the bias of a measure over a few common kinds. One over words or topics keeps much of
     it, and needs `shuffled`: then each period is set against as many documents drawn from all, which must be alike in
     length.
     """
@@ -43,10 +42,10 @@ class Pooled:
         shown = self.values[:, column] if values is None else values
         return Curve(name, np.where(self._timeline.usable, shown, np.nan), lambda units: self._sample(units, column))
 
-    def interval(self, name: str, column: int = 0, corrected: np.ndarray | None = None) -> Columns:
-        """A curve less its bias, with a 95% interval. It is the jackknife's own correction unless one is given."""
+    def interval(self, name: str, column: int = 0, origin: float = 0.0) -> Columns:
+        """A curve less its bias, with a 95% interval. If it is `shuffled`, `origin` is the value of all periods as one."""
         timeline, n = self._timeline, len(self.values)
-        sample = self._sample(timeline.chance.units, column)
+        sample = self._sample(timeline.chance.largest_units(timeline.periods.years[timeline.period]), column)
         n_groups, totals = np.bincount(sample.period, minlength=n), np.bincount(sample.period, sample.weights, n)
         with np.errstate(invalid="ignore", divide="ignore"):
             means, shares = np.bincount(sample.period, sample.sums, n) / totals, sample.weights / totals[sample.period]
@@ -54,24 +53,8 @@ class Pooled:
             # A few large groups leave fewer degrees of freedom than their number.
             freedom = np.minimum(n_groups - 1, np.maximum(1 / np.bincount(sample.period, shares**2, n) - 1, 2))
         margins = special.stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(np.bincount(sample.period, squares, n))
-        middle = np.where(timeline.usable, means if corrected is None else corrected, np.nan)
+        middle = np.where(timeline.usable, origin + means, np.nan)
         return {f"{name}_corrected": middle, f"{name}_ci_low": middle - margins, f"{name}_ci_high": middle + margins}
-
-    def in_ample_text(self) -> np.ndarray:
-        """The values, less the bias that each period has from its size.
-
-        The bias is how far as much text, dealt at random, falls short of all the text. The jackknife removes the
-        bias that even all the text has.
-        """
-        timeline, n = self._timeline, len(self.values)
-        random, units = generator(timeline.chance.seed, 24), timeline.chance.units
-        dealt = [deal(timeline.period, self._weights, units, random) for _ in range(_SHUFFLES)]
-        drawn = np.ma.masked_invalid(list(run_threads(self._measure, dealt))).mean(axis=0).filled(np.nan)
-        group, _ = _groups(timeline, units, random)
-        labels = [np.where(group == each, n, 0) for each in range(int(group.max()) + 1)]
-        without = np.array([each[0] for each in run_threads(self._measure, labels)])
-        rest = 1 - np.bincount(group, self._weights) / self._weights.sum()
-        return self.values - drawn + len(rest) * self._measure(np.zeros_like(group))[0] - rest @ without
 
     def _sample(self, units: np.ndarray, column: int) -> Sample:
         with self._lock:

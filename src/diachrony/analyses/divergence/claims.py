@@ -20,8 +20,8 @@ from diachrony.wording import listed, number, plural, quoted
 
 _SUBJECTS = {"word": "the use of words", "lemma": "the vocabulary", "pos3": "grammar"}
 _HEADLINE_PEAKS = 2
-# The halves count as one test more than the dates. Among fewer dates than this, that would add to the false alarms.
-_LEAST_DATES_FOR_HALVES = 5
+# The halves get a fifth of the level. Dates whose windows overlap leave that much of it unused, if they are this many.
+_PARTS_OF_LEVEL = _LEAST_DATES_FOR_HALVES = 5
 
 
 def about_curve(sliding: Sliding, family: Family[Comparison], tables: Tables) -> list[Claim]:
@@ -153,7 +153,7 @@ def _slow_change(sliding: Sliding, n_dates: int) -> Claim | None:
     def test(_: int, n_draws: int) -> Comparison:
         return contrast.test(rows[0], rows[1], generator(sliding.settings.seed, 8), n_draws)
 
-    chance = replace(contrast.chance, n_groups=contrast.chance.n_groups * (n_dates + 1))
+    chance = replace(contrast.chance, n_groups=contrast.chance.n_groups * _PARTS_OF_LEVEL)
     family = comparisons.family([test(0, sliding.settings.shuffles)], test, chance.level)
     evidence = Evidence.each(family, chance)[0]
     if evidence.verdict not in FOUND:

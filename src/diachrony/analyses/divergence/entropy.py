@@ -1,7 +1,7 @@
 """The entropy of each period's words, lemmas or trigrams.
 
 Entropy grows with the amount of text, and with the number of documents that it comes from. So the test takes passages
-whose lengths are alike in all periods, and the interval is for the entropy that a period would have in ample text.
+whose lengths are alike in all periods, and the interval is for a period as large as the whole corpus.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from diachrony.inference.chance import Chance
 from diachrony.inference.claims import Evidence, Wording, about_course, claims_table
 from diachrony.inference.courses import Timeline
 from diachrony.inference.pooled import Measure, Pooled, matched_lengths
+from diachrony.stats.information import entropy
 from diachrony.stats.pooling import pooled_entropy
 
 
@@ -55,11 +56,16 @@ def _tables(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings
         raise TooLittleData(f"No period has {settings.min_documents} documents. Give a longer --period.")
     lengths = matched_lengths(corpus.sizes, period, timeline.usable)
     offsets = generator(settings.seed, 23).integers(corpus.sizes - lengths + 1)
-    passages = Pooled(timeline, _entropy_of(counts.in_passages(offsets, lengths), len(periods)), lengths, shuffled=True)
-    texts = Pooled(timeline, _entropy_of(counts.matrix, len(periods)), corpus.sizes, shuffled=False)
-    family = timeline.family([passages.curve("entropy", values=texts.values[:, 0])])
+    passages = counts.in_passages(offsets, lengths)
+    # Words chosen by their count in the whole texts would favour the long ones.
+    passages = passages[:, passages.sum(axis=0) >= settings.min_count]
+    pooled = Pooled(timeline, _entropy_of(passages, len(periods)), lengths, shuffled=True)
+    values = _entropy_of(counts.matrix, len(periods))(period)[:, 0]
+    family = timeline.family([pooled.curve("entropy", values=values)])
     sizes = {"n_documents": n_documents, "n_tokens": timeline.sums(corpus.sizes).astype(np.int64)}
-    interval = texts.interval("entropy", corrected=texts.in_ample_text()[:, 0])
+    # Even all the text misses some variety (Miller 1955).
+    missed = (len(counts.names) - 1) / (2 * np.log(2) * counts.totals.sum())
+    interval = pooled.interval("entropy", origin=float(entropy(counts.totals)) + missed)
     table = periods.frame.with_columns(**sizes, **family.tests[0].columns(), **interval)
     noun = f"for the amount of text, the variety (entropy) of {UNIT_NAMES[settings.unit]}"
     wording = Wording(noun, lambda bits: f"{bits:.2g} bits", levels=False)

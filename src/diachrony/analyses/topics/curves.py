@@ -69,7 +69,7 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
         return np.column_stack([of_period, of_period - _means(labels, (own - expected)[:, None], len(frame))[:, 0]])
 
     pooled, document_entropy = (
-        Pooled(timeline, variety, ones, shuffled=False),
+        Pooled(timeline, variety, ones, shuffled=True),
         mean("document_entropy", own, ones, expected),
     )
     family = timeline.family(
@@ -81,6 +81,7 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
     overall = [*family.tests[-2:], *timeline.test_each([weighted, specialisation]), words, weighted_words]
     of_groups = timeline.test_each([mean("share", each) for each in sum_rows(group, mixtures.T, group.max() + 1)])
     counts = {"n_documents": timeline.sums(), "n_tokens": timeline.sums(sizes).astype(np.int64)}
+    interval = pooled.interval("topic_entropy", origin=float(entropy(mixtures.mean(axis=0))))
     made = claims.about(family, timeline, topics, follows_date(sizes, timeline.period))
 
     def stacked(kind: str, curves: list[list[Tested]]) -> pl.DataFrame:
@@ -90,7 +91,9 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
         )
 
     return {
-        "timeline": frame.with_columns(**counts, **_columns(overall), **pooled.interval("topic_entropy")),
+        "timeline": frame.with_columns(
+            **counts, **_columns(overall), **interval
+        ),
         "trends": timeline.trends(overall),
         "shares": stacked("topic", [list(pair) for pair in zip(family.tests[:-2], words_of_topics, strict=True)]),
         "group_shares": stacked("topic_group", [[each] for each in of_groups]),

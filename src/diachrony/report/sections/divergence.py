@@ -225,7 +225,7 @@ def _entropy(analysis: Periodic[EntropySettings]) -> Section:
     timeline, units = analysis.tables["timeline"], UNIT_NAMES[analysis.settings.unit]
     caption = (
         f"Higher means more varied. A period with more text has more entropy by chance alone. {BAND_CAPTION} Whiskers "
-        "are 95% intervals for the entropy that a period would have with ample text."
+        "are 95% intervals for the entropy that a period would have at the size of the whole corpus."
     )
     figure = Figure("entropy", f"Entropy of {units}", caption, lambda: charts.curves.curve(timeline, "entropy", "Bits"))
     columns = {
