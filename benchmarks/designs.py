@@ -68,9 +68,9 @@ def with_other_text(texts, plant, other, share, random):
 
 
 def with_takeover(texts, plant, word, donors, share, random):
-    """`word` takes over up to a `share` of the uses of the `donors`."""
+    """`word` takes over up to a `share` of the uses of the `donors`, or without them of all words."""
     changed = [
-        [word if each in donors and random.random() < share * strength else each for each in words]
+        [word if (not donors or each in donors) and random.random() < share * strength else each for each in words]
         for words, strength in zip(texts["words"], strengths(plant, texts["year"].to_numpy()), strict=True)
     ]
     return texts.with_columns(words=pl.Series(changed))

@@ -3,7 +3,7 @@
     python headlines.py [VERB...]
 
 A run is 120 passages of the Royal Society Corpus, with 180,000 words in all, dated 1800-1859 (see designs.py). Each
-run's outcome is kept in the scratch folder, so a trial that was stopped goes on. Delete `headlines` there to start anew.
+run's outcome is kept in the scratch folder, so a stopped trial goes on. Delete `headlines` there to start anew.
 """
 
 import json
@@ -28,7 +28,7 @@ N_TEXTS, MEAN_LENGTH, LONGEST = 120, 1500, 5000
 QUERIES = ("the", "which", "water", "light", "acid", "observed", "blood", "electric*", "perhaps", "velocity")
 # What the planted passages bring. They come from the State of the Union addresses.
 PLANTED_QUERY = "congress|government|nation|people|american|states"
-TERM, DONORS = "part", {"time", "water"}
+TERM, DONORS = "part", {"time", "water", "very", "found"}
 # Runs with random dates and with each plant, for each design. The slow verbs get fewer.
 RUNS = {
     **dict.fromkeys(("frequency", "divergence", "compare", "entropy", "topics"), (100, 30)),
@@ -36,8 +36,9 @@ RUNS = {
     "vectors": (20, 0),
     "scan": (20, 5),
 }
-# The share of a text that a plant replaces at its height, or for a term the share of the donors' uses.
-SHARES = {**dict.fromkeys(RUNS, 0.5), "frequency": 0.05, "term": 1.0, "scan": 1.0}
+# The share of a text that a plant replaces at its height, or for a term the share of the donors' uses. For
+# entropy, one common word takes that share of the text.
+SHARES = {**dict.fromkeys(RUNS, 0.5), "frequency": 0.06, "entropy": 0.08, "term": 1.0, "scan": 1.0}
 
 
 @cache
@@ -96,6 +97,8 @@ def run(job):
     texts, found = designs.dated(pools()[0], design, N_TEXTS, MEAN_LENGTH, random), []
     if plant and verbs[0] in ("term", "scan"):
         texts = designs.with_takeover(texts, plant, TERM, DONORS, SHARES[verbs[0]], random)
+    elif plant and verbs == ["entropy"]:
+        texts = designs.with_takeover(texts, plant, "the", (), SHARES["entropy"], random)
     elif plant:
         texts = designs.with_other_text(texts, plant, pools()[1], SHARES[verbs[0]], random)
     with tempfile.TemporaryDirectory() as folder:

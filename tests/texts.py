@@ -57,9 +57,6 @@ def papers(seed=0, a_year=3, changing=True):
 
 
 def swapped(first, second, a_year):
-    """Papers in which two words change places from 1780 on.
-
-    Late papers are padded to the lengths of early ones. Else length would tell the date, and no shuffle could hide it.
-    """
-    swap = pl.col("text").str.replace_many({first: second, second: first}) + " So."
+    """Papers in which two words change places from 1780 on."""
+    swap = pl.col("text").str.replace_many({first: second, second: first})
     return papers(0, a_year).with_columns(text=pl.when(pl.col("year") >= CHANGE).then(swap).otherwise("text"))

@@ -47,21 +47,24 @@ def test_a_planted_change_is_found_at_its_date(planted, unit):
 def test_random_dates_show_no_change(unchanging):
     result = dy.divergence(unchanging, unit="word")
     assert "no change beyond chance" in result.findings[0]
-    assert dy.entropy(unchanging).trends["p"].item() > 0.05
+    assert dy.entropy(unchanging).claims["verdict"].to_list() == ["none"]
 
 
 @pytest.mark.parametrize("longer", [1, 4])
 def test_false_alarms_stay_near_five_percent(make, longer):
     random, texts = np.random.default_rng(0), papers(2, 8, changing=False)["text"].to_list()
     years = np.repeat(np.arange(1700, 1801), 12)
-    joined = [" ".join([texts[random.integers(len(texts))]] * (longer if year % 2 else 1)) for year in years]
+    joined = [
+        " ".join(texts[each] for each in random.integers(len(texts), size=longer if year % 2 else 1)) for year in years
+    ]
     timeline = dy.divergence(make(joined, year=years), unit="word", window=1, step=1, shuffles=99).timeline
-    assert timeline.height == 100 and (timeline["future_p"] < 0.05).mean() <= 0.09
+    assert timeline.height == 100 and 0.01 <= (timeline["future_p"] < 0.05).mean() <= 0.09
+    assert 0.4 < timeline["future_p"].mean() < 0.6
 
 
 def test_every_trigram_can_be_looked_up(planted):
     result = dy.divergence(planted, unit="pos3", top=0, shuffles=0)
-    assert "NN be VBN" in result.analysis.state.contrast.counts.names
+    assert "NN be VBN" in result.analysis.sliding.contrast.counts.names
     for row in result.at(CHANGE).filter(direction="future").head(5).rows(named=True):
         lines = dy.concordance(planted.between(CHANGE, CHANGE + 9), row["query"]).lines
         assert lines.height == row["count"] and row["example"] in dy.concordance(planted, row["query"]).lines["match"]

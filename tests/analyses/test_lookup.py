@@ -20,8 +20,8 @@ def test_frequency_counts_by_hand(make):
 
 
 def test_a_trend_is_found_only_where_there_is_one(planted, unchanging):
-    assert "rises over time, beyond chance" in dy.frequency(planted, "oxygen").findings[0]
-    assert "no steady trend" in dy.frequency(unchanging, "oxygen").findings[0]
+    assert "rises around 1780" in dy.frequency(planted, "oxygen").findings[0]
+    assert dy.frequency(unchanging, "oxygen").claims["verdict"].to_list() == ["none"]
 
 
 def test_a_word_that_never_occurs_gets_near_spellings(planted):

@@ -46,7 +46,7 @@ def test_the_peak_is_explained(current):
 
 def test_random_dates_show_no_change(unchanging):
     result = dy.term(unchanging, "current", heads=False, **QUICK)
-    assert "no change beyond chance" in result.findings[0] and result.trends["p"].min() > 0.01
+    assert set(result.claims["verdict"]) == {"none"} and result.trends["p"].min() > 0.01
 
 
 def test_growing_polysemy_is_a_trend(make):

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import diachrony as dy
-from diachrony.api.verbs import VERBS
+from diachrony.api.calls import VERBS
 from diachrony.cli import main
 
 

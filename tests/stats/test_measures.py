@@ -18,25 +18,10 @@ LATER = DOCUMENT >= 4
 
 
 def test_entropies():
-    matrix = sparse.csr_array(COUNTS.astype(np.float32))
     assert information.entropy(COUNTS) == pytest.approx(stats.entropy(COUNTS, base=2, axis=1))
-    assert information.entropy_without_each(matrix) == pytest.approx(
-        stats.entropy(COUNTS.sum(axis=0) - COUNTS, base=2, axis=1)
-    )
     assert information.jensen_shannon(COUNTS[0], COUNTS[1]) == pytest.approx(
         distance.jensenshannon(COUNTS[0], COUNTS[1], 2) ** 2
     )
-
-
-def test_shuffled_divergences():
-    background, side = COUNTS.sum(axis=0) / COUNTS.sum(), np.arange(9) >= 4
-    p, q = (
-        0.9 * each / each.sum() + 0.1 * background for each in (COUNTS[side].sum(axis=0), COUNTS[~side].sum(axis=0))
-    )
-    found = kld.shuffled_divergences(
-        sparse.csr_array(COUNTS.T.astype(np.float32)), side.astype(np.float32)[:, None], background, 0.1
-    )
-    assert np.ravel(found) == pytest.approx([stats.entropy(p, q, 2), stats.entropy(q, p, 2)], rel=1e-4)
 
 
 def test_welch():
@@ -52,28 +37,15 @@ def prt(first, second):
 @pytest.mark.parametrize("dimensions", [3, 12])
 def test_prt_apd_and_jsd(dimensions):
     vectors, clusters = VECTORS[:, :dimensions], np.arange(40) % 3
-    row = shift.compare_usages(vectors, DOCUMENT, LATER, shuffles=9, random=random, clusterings={"jsd": clusters})
-    assert row["prt"] == pytest.approx(prt(vectors[LATER], vectors[~LATER]))
-    assert row["apd"] == pytest.approx(distance.cdist(vectors[LATER], vectors[~LATER], "cosine").mean())
-    assert row["jsd"] == pytest.approx(
+    assert shift.prt(vectors, LATER).value == pytest.approx(prt(vectors[LATER], vectors[~LATER]))
+    assert shift.apd(vectors, LATER).value == pytest.approx(
+        distance.cdist(vectors[LATER], vectors[~LATER], "cosine").mean()
+    )
+    assert shift.jsd(clusters, LATER).value == pytest.approx(
         distance.jensenshannon(np.bincount(clusters[LATER]), np.bincount(clusters[~LATER]), 2) ** 2
     )
-
-
-@pytest.mark.parametrize("longer", [1, 4])
-def test_documents_with_their_own_habits_raise_no_false_alarms(longer):
-    random, alarms = np.random.default_rng(1), 0
-    for _ in range(200):
-        sizes = random.integers(1, 12, 40) * np.repeat([1, longer], 20)
-        document = np.repeat(np.arange(40), sizes)
-        vectors = 2 + random.normal(size=(40, 8))[document] + random.normal(size=(len(document), 8))
-        alarms += (
-            shift.compare_usages(vectors, document, document >= 20, shuffles=99, random=random, measures=("prt",))[
-                "prt_p"
-            ]
-            < 0.05
-        )
-    assert alarms <= 16
+    twice = shift.score(np.vstack([vectors, vectors]), np.arange(80) >= 40)
+    assert twice.value == pytest.approx(twice.origin)
 
 
 def test_influence_and_decomposition():
@@ -96,9 +68,10 @@ def test_influence_and_decomposition():
 def test_aid():
     distances, sizes = spread.document_distances(VECTORS, DOCUMENT), np.bincount(DOCUMENT)
     pairs, same = distance.pdist(VECTORS), distance.pdist(DOCUMENT[:, None]) == 0
-    assert spread.aid(distances, sizes)[:2] == pytest.approx([pairs.mean(), pairs[~same].mean()], rel=1e-5)
-    curves = spread.shuffled_aid(distances, sizes, (np.arange(10) >= 4).astype(int), 2, 5, random)
-    assert curves[0] == pytest.approx([distance.pdist(VECTORS[side]).mean() for side in (~LATER, LATER)], rel=1e-5)
+    assert spread.aid(distances, sizes) == pytest.approx(pairs.mean(), rel=1e-5)
+    both_later = distance.squareform(np.outer(LATER, LATER), checks=False)
+    across = spread.aid_across_documents(distances, sizes, np.arange(10) >= 4)
+    assert across == pytest.approx(pairs[~same & both_later].mean(), rel=1e-5)
 
 
 def test_distances_among_words():

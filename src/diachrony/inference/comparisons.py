@@ -108,19 +108,17 @@ def family(tests: Sequence[Comparison], repeat: Callable[[int, int], Comparison]
     return settle(tests, lambda test: (test.p, test.p_authors), repeat, level)
 
 
-def word_weights(counts: sparse.csr_array, totals: np.ndarray) -> np.ndarray:
+def word_weights(counts: sparse.csr_array) -> np.ndarray:
     """What to multiply each word's counts by: one over the root of its rate, as in a chi-squared distance.
 
-    In that rate, a document counts for no more than its even share of the word, rounded up. Else a long document would
-    lower the weight of its own words more than a short one does, and length would pass for change.
+    A document that has a word often lowers that word's weight. In that rate, documents count by the root of their
+    size. Counted by size, long ones would lower their own words most, and counted alike, short ones would. Either way
+    length would pass for change. A word is taken to occur ten more times, since the rarest are mostly noise.
     """
-    rates, sizes = totals / totals.sum(), counts.sum(axis=1, dtype=np.float64)
-    capped, step = np.zeros(len(totals)), max(1, _NUMBERS_AT_ONCE * len(sizes) // max(counts.nnz, 1))
-    for first in range(0, len(sizes), step):
-        part = counts[first : first + step]
-        even = np.repeat(sizes[first : first + step], np.diff(part.indptr)) * rates[part.indices]
-        capped += np.bincount(part.indices, np.minimum(part.data, np.ceil(even)), len(totals))
-    return np.sqrt(totals.sum() / (capped + 5)).astype(np.float32)
+    sizes = counts.sum(axis=1, dtype=np.float64)
+    factors = 1 / np.sqrt(np.maximum(sizes, 1))
+    factors *= sizes.sum() / (factors @ sizes)
+    return np.sqrt(sizes.sum() / (factors.astype(np.float32) @ counts + 10)).astype(np.float32)
 
 
 def _flip(

@@ -16,6 +16,7 @@ from diachrony.corpus.executor import run_threads
 from diachrony.inference.chance import LEVEL
 from diachrony.inference.courses import Columns, Curve, Timeline
 from diachrony.inference.exchanges import Sample
+from diachrony.stats.information import sum_rows
 
 Measure = Callable[[np.ndarray], np.ndarray]
 _GROUPS, _SHUFFLES = 32, 39
@@ -43,7 +44,7 @@ class Pooled:
         return Curve(name, np.where(self._timeline.usable, shown, np.nan), lambda units: self._sample(units, column))
 
     def interval(self, name: str, column: int = 0, origin: float = 0.0) -> Columns:
-        """A curve less its bias, with a 95% interval. If it is `shuffled`, `origin` is the value of all periods as one."""
+        """A curve less its bias, with a 95% interval. If `shuffled`, it needs as `origin` the value of all the text."""
         timeline, n = self._timeline, len(self.values)
         sample = self._sample(timeline.chance.largest_units(timeline.periods.years[timeline.period]), column)
         n_groups, totals = np.bincount(sample.period, minlength=n), np.bincount(sample.period, sample.weights, n)
@@ -82,17 +83,26 @@ class Pooled:
         return self._against_shuffles(sample, units, random) if self._shuffled else sample
 
     def _against_shuffles(self, sample: Sample, units: np.ndarray, random: np.random.Generator) -> Sample:
-        """The same pseudo-values, moved so that each period's mean is its excess over shuffled documents."""
+        """The same pseudo-values, moved so that each period's mean is its excess over shuffled documents.
+
+        They are also drawn apart, by the error that the mean of the shuffles has itself.
+        """
         period, _, row = self._timeline.rows(units)
         labels = [random.permutation(period)[row] for _ in range(_SHUFFLES)]
         drawn = np.ma.masked_invalid(list(run_threads(self._measure, labels)))
         excess = self.values - drawn.mean(axis=0).filled(np.nan)
-        known, sums, weights = np.isfinite(sample.sums), np.zeros_like(excess), np.zeros_like(excess)
-        np.add.at(sums, sample.period, np.where(known, sample.sums, 0))
-        np.add.at(weights, sample.period, known * sample.weights[:, None])
-        with np.errstate(invalid="ignore"):
-            shift = excess - sums / weights
-        return replace(sample, sums=sample.sums + sample.weights[:, None] * shift[sample.period])
+        own_variance = drawn.var(axis=0).filled(0) / _SHUFFLES
+
+        def by_period(values: np.ndarray) -> np.ndarray:
+            return sum_rows(sample.period, np.nan_to_num(values), len(excess))[sample.period]
+
+        weights = sample.weights[:, None]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            totals = by_period(np.isfinite(sample.sums) * weights)
+            residuals = sample.sums - weights * by_period(sample.sums) / totals
+            variance = (by_period(residuals**2) / totals**2).clip(min=1e-24)
+        residuals *= np.sqrt(1 + own_variance[sample.period] / variance)
+        return replace(sample, sums=weights * excess[sample.period] + residuals)
 
 
 def _groups(timeline: Timeline, units: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, bool]:
@@ -122,11 +132,11 @@ def matched_lengths(sizes: np.ndarray, period: np.ndarray, usable: np.ndarray) -
     return np.clip(np.round(lengths), 1, sizes).astype(np.int64)
 
 
-def follows_date(sizes: np.ndarray, period: np.ndarray) -> bool:
-    """Whether the periods account for most of the variation in the logarithm of the documents' lengths."""
+def follows_date(sizes: np.ndarray) -> bool:
+    """Whether a few stretches of time account for most of the variation in the documents' lengths, in order of date."""
     lengths = np.log(sizes)
-    means = np.bincount(period, lengths)[period] / np.bincount(period)[period]
-    return bool(means.var() > lengths.var() / 2 > 1e-12)
+    stretches = np.array_split(lengths, int(np.clip(len(sizes) // 5, 1, 8)))
+    return bool(np.var([each.mean() for each in stretches]) > lengths.var() / 2 > 1e-12)
 
 
 def due_to_length(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from diachrony.analysis import at_least
+from diachrony.analysis import at_least, at_most
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import Counts, count
 from diachrony.corpus.search.passages import passages
@@ -38,6 +38,7 @@ class Counting(Testing):
     def __post_init__(self) -> None:
         super().__post_init__()
         at_least(0, min_count=self.min_count)
+        at_most(100_000, shuffles=self.shuffles)
         at_least(2, min_documents=self.min_documents)
 
     def count(self, corpus: Corpus) -> Counts:
@@ -75,7 +76,7 @@ class Contrast:
     def __init__(self, counts: Counts, chance: Chance, settings: Contrasting, names: tuple[str, str]) -> None:
         self.counts, self.chance, self.settings, self.names = counts, chance, settings, names
         self.background = counts.totals / counts.totals.sum()
-        self._weights = comparisons.word_weights(counts.matrix, counts.totals)
+        self._weights = comparisons.word_weights(counts.matrix)
         self._sizes = counts.matrix.sum(axis=1, dtype=np.float64)
         self.usable = np.diff(counts.matrix.indptr) > 0
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from diachrony.analysis import Periodic, Tables, at_least, by_group
+from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.query import never_occurs, search
 from diachrony.corpus.selection.periods import Periods, When
@@ -29,6 +29,7 @@ class Settings(Testing):
     def __post_init__(self) -> None:
         super().__post_init__()
         at_least(1, shuffles=self.shuffles, min_documents=self.min_documents)
+        at_most(100_000, shuffles=self.shuffles)
         if not self.queries:
             raise DiachronyError('Give at least one query, such as air or "fixed air".')
 

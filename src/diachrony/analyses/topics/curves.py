@@ -61,8 +61,7 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
     expected = due_to_length(own, sizes)
 
     def mean(name: str, values: np.ndarray, weights: np.ndarray = ones, expected: np.ndarray | float = 0.0) -> Curve:
-        curve = timeline.ratio(name, values * weights, weights, expected=expected * weights)
-        return replace(curve, values=np.where(timeline.usable, curve.values, np.nan))
+        return timeline.ratio(name, values * weights, weights, expected=expected * weights)
 
     def variety(labels: np.ndarray) -> np.ndarray:
         of_period = entropy(_means(labels, mixtures, len(frame)))
@@ -82,18 +81,16 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
     of_groups = timeline.test_each([mean("share", each) for each in sum_rows(group, mixtures.T, group.max() + 1)])
     counts = {"n_documents": timeline.sums(), "n_tokens": timeline.sums(sizes).astype(np.int64)}
     interval = pooled.interval("topic_entropy", origin=float(entropy(mixtures.mean(axis=0))))
-    made = claims.about(family, timeline, topics, follows_date(sizes, timeline.period))
+    made = claims.about(family, timeline, topics, follows_date(sizes))
 
     def stacked(kind: str, curves: list[list[Tested]]) -> pl.DataFrame:
         return pl.concat(
-            frame.with_columns(pl.lit(number, pl.Int64).alias(kind), **_columns(own))
+            frame.with_columns(pl.lit(number, pl.Int64).alias(kind), **_columns(own, timeline))
             for number, own in enumerate(curves, 1)
         )
 
     return {
-        "timeline": frame.with_columns(
-            **counts, **_columns(overall), **interval
-        ),
+        "timeline": frame.with_columns(**counts, **_columns(overall, timeline), **interval),
         "trends": timeline.trends(overall),
         "shares": stacked("topic", [list(pair) for pair in zip(family.tests[:-2], words_of_topics, strict=True)]),
         "group_shares": stacked("topic_group", [[each] for each in of_groups]),
@@ -101,8 +98,11 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
     }
 
 
-def _columns(curves: list[Tested]) -> Columns:
-    return {name: values for each in curves for name, values in each.columns().items()}
+def _columns(curves: list[Tested], timeline: Timeline) -> Columns:
+    """A thin period counts in the test of a curve's shape, but shows no value of its own."""
+    return {
+        name: np.where(timeline.usable, values, np.nan) for each in curves for name, values in each.columns().items()
+    }
 
 
 def _means(labels: np.ndarray, values: np.ndarray, n_periods: int) -> np.ndarray:

@@ -22,8 +22,8 @@ from diachrony.stats.geometry import distance_within
 from diachrony.stats.shift import unit_length
 
 LEAST_WORDS = 20
-# Early in training, all vectors point the same way.
-_LEAST_DISTANCE = 0.1
+# Vectors start short and random. Early in training they grow, but all point the same way.
+_LEAST_LENGTH, _LEAST_DISTANCE = 0.3, 0.1
 TOKENS_A_PERIOD = 200_000
 
 
@@ -60,7 +60,7 @@ class Spaces:
         if not spaces.usable.any():
             raise TooLittleData(
                 f"No period has {MIN_DOCUMENTS} documents and {LEAST_WORDS} words that occur {settings.min_count} "
-                "times, with enough text to train them. Give a longer --period, or --from-corpus."
+                "times, with enough text to train them. Give a longer --period, or more --epochs."
             )
         return spaces
 
@@ -91,8 +91,13 @@ class Spaces:
         return np.array([has_text[period] and self._is_trained(period) for period in range(len(has_text))])
 
     def _is_trained(self, period: int) -> bool:
-        commonest = (unit_length(chain[period].vectors[:100]) for chain in self.chains)
-        return all(distance_within(vectors)[0] >= _LEAST_DISTANCE for vectors in commonest)
+        for chain in self.chains:
+            commonest = chain[period].vectors[:100]
+            if np.median(np.linalg.norm(commonest, axis=1)) < _LEAST_LENGTH:
+                return False
+            if distance_within(unit_length(commonest))[0] < _LEAST_DISTANCE:
+                return False
+        return True
 
     @cached_property
     def persistent(self) -> np.ndarray:
