@@ -11,7 +11,9 @@ from diachrony.analyses.terms.encoding.arithmetic import candidates
 from diachrony.analyses.terms.encoding.choice import choose_recipe, mean_cosine, targets
 from diachrony.analyses.terms.encoding.encoder import encoder_for
 from diachrony.analyses.terms.usages import contexts_of, find_usages
-from diachrony.stats.shift import compare_usages
+from diachrony.inference.chance import Chance
+from diachrony.inference.comparisons import compare_usages
+from diachrony.stats.shift import prt
 
 
 @torch.inference_mode()
@@ -40,12 +42,10 @@ def excess_curve(vectors, usages):
     for later in range(1, len(usages.periods)):
         both = np.isin(usages.period, [later - 1, later]) & known
         if min((usages.period[both] == each).sum() for each in (later - 1, later)) >= 10:
-            options = {"shuffles": 999, "random": np.random.default_rng(later), "measures": ("prt",)}
-            curve.append(
-                compare_usages(vectors[both], usages.hits.document[both], usages.period[both] == later, **options)[
-                    "prt_excess"
-                ]
-            )
+            is_later, chance = usages.period[both] == later, Chance(usages.hits.document[both], None, 999, 0)
+            shift = prt(vectors[both], is_later)
+            test = compare_usages(shift, is_later, chance, np.random.default_rng(later))
+            curve.append(test.columns("prt", shift.value, shift.origin)["prt_excess"])
     return curve
 
 

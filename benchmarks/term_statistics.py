@@ -1,7 +1,8 @@
-"""A term's statistics on made-up vectors: PRT's shuffles beside a NumPy loop, and all of them at the paper's size."""
+"""A term's statistics on made-up vectors: PRT's draws beside a NumPy loop, and all of them at the paper's size."""
 
 import resource
 import shutil
+from dataclasses import fields
 
 import numpy as np
 import polars as pl
@@ -12,8 +13,10 @@ from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.trace import Settings, Trace
 from diachrony.analyses.terms.usages import contexts_of, find_usages
-from diachrony.api.verbs import defaults_of, settings_from
-from diachrony.stats.shift import compare_usages
+from diachrony.api.calls import defaults_of
+from diachrony.inference.chance import Chance
+from diachrony.inference.comparisons import compare_usages
+from diachrony.stats.shift import prt
 
 SHUFFLES = 100_000
 
@@ -35,7 +38,7 @@ def numpy_loop(vectors, n_first, shuffles, random):
 def shuffling(n_usages, n_documents, random):
     vectors, document = usage_vectors(n_usages, random), np.sort(random.integers(n_documents, size=n_usages))
     later = document >= n_documents // 2
-    ours = timed(compare_usages, vectors, document, later, shuffles=SHUFFLES, random=random, measures=("prt",))[0]
+    ours = timed(lambda: compare_usages(prt(vectors, later), later, Chance(document, None, SHUFFLES, 0), random))[0]
     loop = timed(numpy_loop, vectors, int((~later).sum()), SHUFFLES // 10, random)[0] * 10
     return f"{n_usages:,} usages in {n_documents} documents", ours, loop, loop / ours
 
@@ -49,12 +52,14 @@ def paper_size(random):
     texts = [" ".join(f"A virtual {word} is seen." for word in random.choice(words, n)) for n in counts]
     corpus = dy.ingest(pl.DataFrame({"year": years, "text": texts}), out=SCRATCH / "paper-size", replace=True)
     usages = find_usages(corpus, "virtual", period=1, most=None, min_usages=10, seed=0)
-    settings = settings_from(Settings, {**defaults_of("term"), "shuffles": SHUFFLES, "heads": False})
+    options = {**defaults_of("term"), "query": "virtual", "shuffles": SHUFFLES, "heads": False}
+    settings = Settings(**{each.name: options[each.name] for each in fields(Settings)})
     vectors = usage_vectors(len(usages.hits), random)
     recipe = choose_recipe(corpus, TINY_ENCODER, "last4", "float32")
     unencoded = UsageVectors(corpus, recipe, contexts_of(corpus, usages.hits), words=True)
     shutil.rmtree(corpus.store.layer("fits"), ignore_errors=True)
-    seconds, _ = timed(lambda: dict(Trace(usages, vectors, "virtual", settings, unencoded).analysis().tables))
+    chance, no_breaks = Chance.of(corpus, settings), np.array([], "M8[D]")
+    seconds, _ = timed(lambda: dict(Trace(usages, vectors, chance, settings, unencoded, no_breaks).analysis().tables))
     print(
         f"All statistics for {len(usages.hits):,} usages over {len(usages.periods)} years, with {SHUFFLES:,} "
         f"shuffles: {seconds:.0f} s",
@@ -66,5 +71,5 @@ def paper_size(random):
 if __name__ == "__main__":
     random = np.random.default_rng(0)
     rows = [shuffling(*size, random) for size in ((1144, 181), (2600, 850))]
-    table(["100,000 shuffles for PRT", "Diachrony (s)", "NumPy loop (s, scaled up from 10,000)", "lead"], rows)
+    table(["100,000 draws for PRT", "Diachrony (s)", "NumPy loop (s, scaled up from 10,000)", "lead"], rows)
     paper_size(random)

@@ -44,12 +44,14 @@ def slopes(table, time, names):
 def divergence_claims(lemmas, grammar):
     for name, result in (("lemmas", lemmas), ("trigrams", grammar)):
         yield f"Trend of {name}", slopes(result.timeline, "date", ["future", "past"])
-        yield f"Peaks of {name}", result.peaks.filter(pl.col("rank") <= 7)
+        yield f"Claims of {name}", result.claims.select("verdict", "date", "sentence")
+        peaks = result.peaks.filter(direction="future").drop("direction", "p", "drift", "prominence")
+        yield f"Peaks of {name}", peaks
     yield (
         "Highest lemma divergence, 1750-1850",
         lemmas.timeline.filter(pl.col("date").is_between(1750, 1850))
         .top_k(3, by="future")
-        .select("date", "^future.*$"),
+        .select("date", "^future(|_floor|_excess.*|_ratio.*|_exceptional|_q.*)$"),
     )
     yield "Lemmas at 1791", lemmas.at(1791).group_by("direction").agg(pl.col("feature").head(25).str.join(" "))
     yield (
@@ -67,10 +69,13 @@ def divergence_claims(lemmas, grammar):
 
 
 def tested_slopes(result, names):
-    return slopes(result.timeline, "start", names).join(result.trends.select("measure", "p"), on="measure", how="left")
+    return slopes(result.timeline, "start", names).join(
+        result.trends.select("measure", "p", "p_authors"), on="measure", how="left"
+    )
 
 
 def topic_claims(topics):
+    yield "Claims of the topics", topics.claims.filter("headline").select("verdict", "sentence")
     yield "Topic entropies", tested_slopes(topics, ENTROPIES)
     yield "Probability and word entropy", topics.correlations.head(1)
     yield "Topics", topics.topics.select("topic", "share", "topic_group", "words")
@@ -87,6 +92,10 @@ def topic_claims(topics):
 
 
 def vector_claims(vectors):
+    yield (
+        "Claims of the vectors",
+        vectors.claims.filter(pl.col("verdict") != "untestable").select("verdict", "sentence"),
+    )
     kinds = ("mean", "vocabulary", "function", "content", "persistent")
     yield (
         "Expansion",
@@ -116,7 +125,7 @@ def main(source, out):
         "trigrams": dy.divergence(corpus, unit="pos3", top=100),
         "entropy": dy.entropy(corpus, period=10),
         **{f"topics-{seed}": dy.topics(corpus, period=10, seed=seed) for seed in SEEDS},
-        "vectors": dy.vectors(corpus, word=WORDS, period=10),
+        "vectors": dy.vectors(corpus, word=WORDS, period=10, controls=5),
     }
     for name, result in results.items():
         result.save(out / name)
@@ -132,6 +141,7 @@ def main(source, out):
         )
     claims = [
         *divergence_claims(results["lemmas"], results["trigrams"]),
+        ("Claims of entropy", results["entropy"].claims.select("verdict", "sentence")),
         ("Unigram entropy", tested_slopes(results["entropy"], ["entropy"])),
         *(
             (f"{title}, seed {seed}", table)
@@ -141,7 +151,7 @@ def main(source, out):
         *vector_claims(results["vectors"]),
     ]
     with pl.Config(
-        tbl_rows=40,
+        tbl_rows=60,
         tbl_cols=20,
         fmt_str_lengths=400,
         tbl_width_chars=200,
