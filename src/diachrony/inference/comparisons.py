@@ -7,7 +7,7 @@ departure from the common mean at random, and leaves the unit in its place, with
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse, special
@@ -17,7 +17,7 @@ from diachrony.inference.families import Family, critical, p_value, settle
 from diachrony.stats.information import sum_rows
 from diachrony.stats.shift import Difference
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.sparray
 COLUMNS = ("", "_floor", "_low", "_high", "_excess", "_excess_low", "_excess_high", "_p")
 MANY = 10**9
 _FEATURES_AT_ONCE, _NUMBERS_AT_ONCE = 512, 1 << 20
@@ -171,11 +171,15 @@ class _Pairs:
     """
 
     def __init__(self, sums: Matrix, sizes: np.ndarray, later: np.ndarray, unit: np.ndarray) -> None:
+        first = np.flatnonzero(unit[1:] == unit[:-1])
+        rows: Sequence[Any] = sums[first], sums[first + 1]
+        if isinstance(sums, sparse.csr_array):
+            # By column, sums no longer depend on the order in which a row happens to store its features.
+            sums, rows = sums.tocsc(), (rows[0].tocsc(), rows[1].tocsc())
         self._sums, self._unit = sums, unit
         self._signed = np.where(later, 1 / sizes[later].sum(), -1 / sizes[~later].sum())
         signed, even = self._signed, np.full(len(sizes), 1 / sizes.sum())
-        first = np.flatnonzero(unit[1:] == unit[:-1])
-        squared, crossed = _row_products(sums, sums), _row_products(sums[first], sums[first + 1])
+        squared, crossed = _row_products(sums, sums), _row_products(*rows)
 
         def within_units(f: np.ndarray, g: np.ndarray) -> np.ndarray:
             across_sides = (f[first] * g[first + 1] + f[first + 1] * g[first]) * crossed
@@ -208,11 +212,9 @@ class _Pairs:
 
 
 def _row_products(first: Matrix, second: Matrix) -> np.ndarray:
-    if first is second and isinstance(first, sparse.csr_array):
-        squares = sparse.csr_array((first.data**2, first.indices, first.indptr), first.shape)
-    else:
-        squares = first * second
-    return np.asarray(squares.sum(axis=1), np.float64)
+    if first is second and isinstance(first, sparse.csc_array):
+        return np.bincount(first.indices, first.data**2, first.shape[0])
+    return np.asarray((first * second).sum(axis=1), np.float64)
 
 
 def _by_feature(sums: Matrix) -> list[Matrix]:
@@ -220,12 +222,11 @@ def _by_feature(sums: Matrix) -> list[Matrix]:
     if isinstance(sums, np.ndarray):
         # With fewer rows than dimensions, a basis of that smaller size gives the same lengths.
         return [np.asarray(np.linalg.qr(sums.T, mode="r")) if len(sums) < sums.shape[1] else sums.T]
-    columns = sums.tocsc()
-    ends = np.unique(columns.indptr)
+    ends = np.unique(sums.indptr)
     pieces = [ends[first : first + _FEATURES_AT_ONCE + 1] for first in range(0, len(ends) - 1, _FEATURES_AT_ONCE)]
     return [
         sparse.csr_array(
-            (columns.data[own[0] : own[-1]], columns.indices[own[0] : own[-1]], own - own[0]),
+            (sums.data[own[0] : own[-1]], sums.indices[own[0] : own[-1]], own - own[0]),
             (len(own) - 1, sums.shape[0]),
         )
         for own in pieces

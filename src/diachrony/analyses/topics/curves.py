@@ -55,32 +55,17 @@ def gather(sampler: gibbs.Sampler, owner: np.ndarray, n_documents: int, order: n
 def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """`timeline`, `trends`, `shares`, `group_shares` and `claims`, for documents that all have some of the words."""
     mixtures, sizes, frame = assignments.mixtures, assignments.sizes, timeline.periods.frame
-    group, ones = topics["topic_group"].to_numpy() - 1, np.ones(len(sizes))
-    own = entropy(mixtures)
-    # A short document has room for few topics.
-    expected = due_to_length(own, sizes)
+    group = topics["topic_group"].to_numpy() - 1
 
-    def mean(name: str, values: np.ndarray, weights: np.ndarray = ones, expected: np.ndarray | float = 0.0) -> Curve:
-        return timeline.ratio(name, values * weights, weights, expected=expected * weights)
+    def shares(columns: np.ndarray) -> list[Curve]:
+        return [timeline.ratio("share", each, np.ones(len(sizes))) for each in columns]
 
-    def variety(labels: np.ndarray) -> np.ndarray:
-        of_period = entropy(_means(labels, mixtures, len(frame)))
-        return np.column_stack([of_period, of_period - _means(labels, (own - expected)[:, None], len(frame))[:, 0]])
-
-    pooled, document_entropy = (
-        Pooled(timeline, variety, ones, shuffled=True),
-        mean("document_entropy", own, ones, expected),
-    )
-    family = timeline.family(
-        [*(mean("share", each) for each in mixtures.T), pooled.curve("topic_entropy"), document_entropy]
-    )
-    weighted = mean("document_entropy_weighted", own, sizes, expected)
-    specialisation = pooled.curve("specialisation", 1, pooled.values[:, 0] - document_entropy.values)
+    (of_period, of_document, *others), interval = _topic_entropies(assignments, timeline)
+    family = timeline.family([*shares(mixtures.T), of_period, of_document])
     *words_of_topics, words, weighted_words = timeline.test_each(_word_entropies(assignments, timeline))
-    overall = [*family.tests[-2:], *timeline.test_each([weighted, specialisation]), words, weighted_words]
-    of_groups = timeline.test_each([mean("share", each) for each in sum_rows(group, mixtures.T, group.max() + 1)])
+    overall = [*family.tests[-2:], *timeline.test_each(others), words, weighted_words]
+    of_groups = timeline.test_each(shares(sum_rows(group, mixtures.T, group.max() + 1)))
     counts = {"n_documents": timeline.sums(), "n_tokens": timeline.sums(sizes).astype(np.int64)}
-    interval = pooled.interval("topic_entropy", origin=float(entropy(mixtures.mean(axis=0))))
     made = claims.about(family, timeline, topics, follows_date(sizes))
 
     def stacked(kind: str, curves: list[list[Tested]]) -> pl.DataFrame:
@@ -108,6 +93,31 @@ def _columns(curves: list[Tested], timeline: Timeline) -> Columns:
 def _means(labels: np.ndarray, values: np.ndarray, n_periods: int) -> np.ndarray:
     with np.errstate(invalid="ignore"):
         return (sum_rows(labels, values, n_periods + 1) / np.bincount(labels, minlength=n_periods + 1)[:, None])[:-1]
+
+
+def _topic_entropies(assignments: Assignments, timeline: Timeline) -> tuple[list[Curve], Columns]:
+    """The entropy of a period's topics, that of a document's, the same weighted by length, and specialisation.
+
+    With them comes the interval of the first.
+    """
+    mixtures, sizes, n_periods = assignments.mixtures, assignments.sizes, len(timeline.periods)
+    own, ones = entropy(mixtures), np.ones(len(sizes))
+    # A short document has room for few topics.
+    expected = due_to_length(own, sizes)
+
+    def variety(labels: np.ndarray) -> np.ndarray:
+        of_period = entropy(_means(labels, mixtures, n_periods))
+        return np.column_stack([of_period, of_period - _means(labels, (own - expected)[:, None], n_periods)[:, 0]])
+
+    pooled = Pooled(timeline, variety, ones, shuffled=True)
+    of_document = timeline.ratio("document_entropy", own, ones, expected=expected)
+    curves = [
+        pooled.curve("topic_entropy"),
+        of_document,
+        timeline.ratio("document_entropy_weighted", own * sizes, sizes, expected=expected * sizes),
+        pooled.curve("specialisation", 1, pooled.values[:, 0] - of_document.values),
+    ]
+    return curves, pooled.interval("topic_entropy", origin=float(entropy(mixtures.mean(axis=0))))
 
 
 def _word_entropies(assignments: Assignments, timeline: Timeline) -> list[Curve]:

@@ -25,7 +25,7 @@ from diachrony.stats.skipgram import Model, Settings
 TOKENS_A_JOB = 40_000_000
 # Weights are saved after a period once a token was trained for every so many of them. Else saving would take longest.
 _WEIGHTS_A_TOKEN = 10
-_MOST_REPEATS = 40
+_MOST_WARM_UP_EPOCHS = 200
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,8 @@ def _train(job: _Job) -> None:
 
 
 def _warm_up(model: Model, text: tuple[np.ndarray, np.ndarray], plan: Plan) -> None:
-    for repeat in range(min(plan.warm_up // max(len(text[0]) * plan.settings.epochs, 1), _MOST_REPEATS)):
+    epochs = min(plan.warm_up // max(len(text[0]), 1), _MOST_WARM_UP_EPOCHS)
+    for repeat in range(epochs // plan.settings.epochs):
         model.train(*text, (plan.seed, 0, repeat + 1), plan.threads)
 
 
