@@ -23,18 +23,19 @@ from designs import DESIGNS, MIDDLE, PLANTS
 import diachrony as dy
 from diachrony.corpus.search.counts import count
 from diachrony.stats.information import entropy
+from diachrony.studies.scan import scan
 
 N_TEXTS, MEAN_LENGTH, LONGEST = 120, 1500, 5000
 QUERIES = ("the", "which", "water", "light", "acid", "observed", "blood", "electric*", "perhaps", "velocity")
 # What the planted passages bring. They come from the State of the Union addresses.
 PLANTED_QUERY = "congress|government|nation|people|american|states"
-TERM, DONORS = "part", {"time", "water", "very", "found"}
+TERM, DONORS = "two", {"time", "water", "very", "found"}
 # Runs with random dates and with each plant, for each design. The slow verbs get fewer.
 RUNS = {
     **dict.fromkeys(("frequency", "divergence", "compare", "entropy", "topics"), (100, 30)),
-    "term": (100, 20),
-    "vectors": (20, 0),
-    "scan": (20, 5),
+    "term": (60, 20),
+    "vectors": (10, 0),
+    "scan": (8, 3),
 }
 # The share of a text that a plant replaces at its height, or for a term the share of the donors' uses. For
 # entropy, one common word takes that share of the text.
@@ -68,7 +69,9 @@ def analyse(verb, corpus, plant, number):
     encoding = {"model": TINY_ENCODER, "precision": "float32", "shuffles": 999, **options}
     if verb == "term":
         return dy.term(corpus, TERM, period=10, heads=False, affinity_cap=0, **encoding)
-    return dy.scan(corpus, period=10, usages=50, **encoding)
+    # Less training makes a poorer choice of words, and leaves their test as it is.
+    scan._LEAST_TRAINING = 1_500_000
+    return dy.scan(corpus, words=[TERM, *QUERIES[:6]] if plant else None, period=10, **encoding)
 
 
 def intervals(verb, corpus, result):

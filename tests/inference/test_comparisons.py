@@ -8,12 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from diachrony.inference import comparisons
 from diachrony.inference.chance import Chance
-from diachrony.inference.comparisons import compare
+from diachrony.stats.rows import DenseRows, SparseRows
 
 
 def alone(n, authors=None):
     return Chance(np.arange(n), authors, 199, 0)
+
+
+def compare(rows, *rest):
+    return comparisons.compare(DenseRows(rows), *rest)
 
 
 def documents(random, longer, shift=0.0):
@@ -38,8 +43,8 @@ def test_band_and_test_agree_for_dense_and_sparse_rows(seed, shift):
     sums, sizes, later = documents(np.random.default_rng(seed), 3, shift)
     sums -= sizes[:, None] * sums.sum(axis=0) / sizes.sum()
     dense, thin = (
-        compare(rows, sizes, later, alone(40), np.random.default_rng(seed))
-        for rows in (sums, sparse.csr_array(sums.astype(np.float32)))
+        comparisons.compare(rows, sizes, later, alone(40), np.random.default_rng(seed))
+        for rows in (DenseRows(sums), SparseRows.of(sparse.csr_array(sums), np.arange(40), np.ones(8)))
     )
     assert thin.estimate == pytest.approx(dense.estimate, abs=1e-3) and thin.p == pytest.approx(dense.p, abs=0.011)
     columns = dense.columns("prt", 1.3, origin=1)

@@ -7,20 +7,18 @@ departure from the common mean at random, and leaves the unit in its place, with
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse, special
 
 from diachrony.inference.chance import LEVEL, Chance
 from diachrony.inference.families import Family, critical, p_value, settle
-from diachrony.stats.information import sum_rows
+from diachrony.stats.rows import DenseRows, Rows
 from diachrony.stats.shift import Difference
 
-Matrix: TypeAlias = np.ndarray | sparse.sparray
 COLUMNS = ("", "_floor", "_low", "_high", "_excess", "_excess_low", "_excess_high", "_p")
 MANY = 10**9
-_FEATURES_AT_ONCE, _NUMBERS_AT_ONCE = 512, 1 << 20
+_NUMBERS_AT_ONCE = 1 << 20
 # Draws are summed in single precision, so values this close, as a share of the units' squared lengths, are tied.
 _TIE = 1e-4
 # A change this many standard errors beyond the critical value is found four times in five.
@@ -81,19 +79,17 @@ def can_pass(n_units: int, n_tests: int, level: float = LEVEL) -> bool:
 
 
 def compare(
-    sums: Matrix, sizes: np.ndarray, later: np.ndarray, chance: Chance, random: np.random.Generator
+    rows: Rows, sizes: np.ndarray, later: np.ndarray, chance: Chance, random: np.random.Generator
 ) -> Comparison:
     """Test whether the rows marked `later` differ from the others.
 
-    A row is a document or a usage. Its row of `sums` is its vector times its size, as counts of words are.
+    A row is a document's or a usage's vector times its size, as counts of words are.
     """
-    if isinstance(sums, np.ndarray):
-        sums = (sums - sizes[:, None] * (sums.sum(axis=0, dtype=np.float64) / sizes.sum())).astype(np.float32)
-    found = _flip(sums, sizes, later, chance.units, chance.draws, random)
+    found = _flip(rows, sizes, later, chance.units, chance.draws, random)
     parts = np.where(later, sizes / sizes[later].sum(), -sizes / sizes[~later].sum())
     if np.isnan(found.p) or chance.authors is None or not chance.authors_follow(parts):
         return found
-    among_authors = _flip(sums, sizes, later, chance.authors, chance.draws, random)
+    among_authors = _flip(rows, sizes, later, chance.authors, chance.draws, random)
     p_authors = float(np.nan_to_num(among_authors.p, nan=1.0))
     return replace(found, p_authors=p_authors, margin=float(np.fmax(found.margin, among_authors.margin)))
 
@@ -101,7 +97,8 @@ def compare(
 def compare_usages(
     difference: Difference, later: np.ndarray, chance: Chance, random: np.random.Generator
 ) -> Comparison:
-    return compare(difference.rows, np.ones(len(later)), later, chance, random)
+    centred = difference.rows - difference.rows.mean(axis=0, dtype=np.float64)
+    return compare(DenseRows(centred.astype(np.float32)), np.ones(len(later)), later, chance, random)
 
 
 def family(tests: Sequence[Comparison], repeat: Callable[[int, int], Comparison], level: float) -> Family[Comparison]:
@@ -122,24 +119,19 @@ def word_weights(counts: sparse.csr_array) -> np.ndarray:
 
 
 def _flip(
-    sums: Matrix, sizes: np.ndarray, later: np.ndarray, units: np.ndarray, n_draws: int, random: np.random.Generator
+    rows: Rows, sizes: np.ndarray, later: np.ndarray, units: np.ndarray, n_draws: int, random: np.random.Generator
 ) -> Comparison:
     cells, first, cell = np.unique(2 * units + later, return_index=True, return_inverse=True)
     if len(cells) < len(units):
-        sums, sizes, later, units = (
-            sum_rows(cell, sums, len(cells)),
-            np.bincount(cell, sizes),
-            later[first],
-            units[first],
-        )
+        rows, sizes, later, units = rows.summed(cell, len(cells)), np.bincount(cell, sizes), later[first], units[first]
     unit = np.unique(units, return_inverse=True)[1]
     n_units = int(unit.max()) + 1
     untested = Comparison(n_draws=n_draws, n_units=n_units)
     if not n_draws or not can_pass(n_units, 1):
         return untested
-    pairs = _Pairs(sums, sizes, later, unit)
+    pairs = _Pairs(rows, sizes, later, unit)
     # The same statistic for sides that lie exactly 1 apart tells how much of a true distance it retains.
-    ideal = _Pairs((sizes * later)[:, None].astype(np.float32), sizes, later, unit).by_unit
+    ideal = _Pairs(DenseRows((sizes * later)[:, None].astype(np.float32)), sizes, later, unit).by_unit
     if ideal.sum() < 1e-3:
         return untested
     estimate, tie = pairs.by_unit.sum() / ideal.sum(), _TIE * pairs.squares.sum() / ideal.sum()
@@ -170,24 +162,18 @@ class _Pairs:
     u and v add d(u)·d(v) − r(u) a(v) − a(u) r(v) + t a(u) a(v).
     """
 
-    def __init__(self, sums: Matrix, sizes: np.ndarray, later: np.ndarray, unit: np.ndarray) -> None:
-        first = np.flatnonzero(unit[1:] == unit[:-1])
-        rows: Sequence[Any] = sums[first], sums[first + 1]
-        if isinstance(sums, sparse.csr_array):
-            # By column, sums no longer depend on the order in which a row happens to store its features.
-            sums, rows = sums.tocsc(), (rows[0].tocsc(), rows[1].tocsc())
-        self._sums, self._unit = sums, unit
+    def __init__(self, rows: Rows, sizes: np.ndarray, later: np.ndarray, unit: np.ndarray) -> None:
+        self._rows, self._unit = rows, unit
         self._signed = np.where(later, 1 / sizes[later].sum(), -1 / sizes[~later].sum())
         signed, even = self._signed, np.full(len(sizes), 1 / sizes.sum())
-        squared, crossed = _row_products(sums, sums), _row_products(*rows)
+        products, first = rows.products(np.column_stack([signed, even])), np.flatnonzero(unit[1:] == unit[:-1])
 
         def within_units(f: np.ndarray, g: np.ndarray) -> np.ndarray:
-            across_sides = (f[first] * g[first + 1] + f[first + 1] * g[first]) * crossed
-            return np.bincount(unit, f * g * squared) + np.bincount(unit[first], across_sides, unit.max() + 1)
+            across = (f[first] * g[first + 1] + f[first + 1] * g[first]) * products.with_next[first]
+            return np.bincount(unit, f * g * products.with_itself) + np.bincount(unit[first], across, unit.max() + 1)
 
-        means = sums.T @ np.column_stack([signed, even]).astype(np.float32)
-        along_difference, along_mean = (np.bincount(unit, signed * each) for each in (sums @ means).T)
-        self.distance, mean_squared = np.sum(means.astype(np.float64) ** 2, axis=0).tolist()
+        along_difference, along_mean = (np.bincount(unit, signed * each) for each in products.with_means.T)
+        self.distance, mean_squared = products.lengths.tolist()
         self.parts, self._shares = np.bincount(unit, signed * sizes), np.bincount(unit, even * sizes)
         self.squares = within_units(signed, signed)
         self._r = (along_mean - within_units(signed, even)) / (1 - self._shares)
@@ -197,37 +183,11 @@ class _Pairs:
 
     def draws(self, n: int, random: np.random.Generator) -> np.ndarray:
         """A large unit draws the common mean towards itself, so its departure is enlarged by as much."""
-        enlarged, by_feature = 1 / np.sqrt(1 - self._shares), _by_feature(self._sums)
+        enlarged = 1 / np.sqrt(1 - self._shares)
         step, found = int(np.clip(_NUMBERS_AT_ONCE // len(enlarged), 64, 256)), []
         for done in range(0, n, step):
             signs = random.integers(2, size=(len(enlarged), min(step, n - done)), dtype=np.int8) * 2 - 1
             a, r = np.array([self.parts * enlarged, self._r * enlarged], np.float32) @ signs.astype(np.float32)
-            weights = signs[self._unit] * (self._signed * enlarged[self._unit]).astype(np.float32)[:, None]
             total = self._t * a.astype(np.float64) ** 2 - 2 * a * r - enlarged**2 @ self._with_itself
-            for features in by_feature:
-                flipped = features @ weights
-                total += np.einsum("fs,fs->s", flipped, flipped)
-            found.append(total)
+            found.append(total + self._rows.squared_lengths(self._signed * enlarged[self._unit], signs[self._unit]))
         return np.concatenate(found)
-
-
-def _row_products(first: Matrix, second: Matrix) -> np.ndarray:
-    if first is second and isinstance(first, sparse.csc_array):
-        return np.bincount(first.indices, first.data**2, first.shape[0])
-    return np.asarray((first * second).sum(axis=1), np.float64)
-
-
-def _by_feature(sums: Matrix) -> list[Matrix]:
-    """The transposed rows, a few hundred features at a time, so that a product stays in the processor's cache."""
-    if isinstance(sums, np.ndarray):
-        # With fewer rows than dimensions, a basis of that smaller size gives the same lengths.
-        return [np.asarray(np.linalg.qr(sums.T, mode="r")) if len(sums) < sums.shape[1] else sums.T]
-    ends = np.unique(sums.indptr)
-    pieces = [ends[first : first + _FEATURES_AT_ONCE + 1] for first in range(0, len(ends) - 1, _FEATURES_AT_ONCE)]
-    return [
-        sparse.csr_array(
-            (sums.data[own[0] : own[-1]], sums.indices[own[0] : own[-1]], own - own[0]),
-            (len(own) - 1, sums.shape[0]),
-        )
-        for own in pieces
-    ]

@@ -1,4 +1,4 @@
-"""A row of single-precision numbers as one value inside Numba, so that the two inner loops run on vector registers.
+"""A row of single-precision numbers as one value inside Numba, so that inner loops run on vector registers.
 
 Numba vectorises simple loops by itself, but not a running sum, and it keeps no row in registers from one loop to the
 next. The operations here are LLVM's portable ones, which it fits to whatever processor it finds.
@@ -67,9 +67,9 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int) -> Any:
+def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int, entry: Any = _FLOAT) -> Any:
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [builder.mul(row, row.type(width))])
-    return builder.bitcast(first, ir.VectorType(_FLOAT, width).as_pointer())
+    return builder.bitcast(first, ir.VectorType(entry, width).as_pointer())
 
 
 def _running_sums(builder: Any, row: Any) -> list[Any]:
@@ -94,6 +94,18 @@ def load(_: Any, form: Any, array: Any, number: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         return builder.load(_address(context, builder, array, given[1], given[2], row.width), align=4)
+
+    return row(form, array, types.int64), build
+
+
+@intrinsic
+def load_bytes(_: Any, form: Any, array: Any, number: Any) -> Any:
+    """A row of an array of signed bytes, which is exactly as wide."""
+    row = Row(LANES * len(form))
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        address = _address(context, builder, array, given[1], given[2], row.width, ir.IntType(8))
+        return builder.sitofp(builder.load(address, align=1), ir.VectorType(_FLOAT, row.width))
 
     return row(form, array, types.int64), build
 

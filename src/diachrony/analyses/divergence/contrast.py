@@ -16,6 +16,7 @@ from diachrony.inference.chance import LEVEL, Chance, Testing
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.families import q_values
 from diachrony.stats import kld
+from diachrony.stats.rows import SparseRows
 
 FEATURES = {
     "direction": pl.String,
@@ -109,10 +110,9 @@ class Contrast:
     def test(self, first: np.ndarray, second: np.ndarray, random: np.random.Generator, n_draws: int) -> Comparison:
         """Whether two sets of rows differ beyond chance, in a chi-squared distance. Small divergences follow that."""
         rows = np.concatenate([first, second])
-        weighted = self.counts.matrix[rows]
-        weighted.data *= self._weights[weighted.indices]
-        later = np.arange(len(rows)) >= len(first)
-        return comparisons.compare(weighted, self._sizes[rows], later, self.chance[rows].with_draws(n_draws), random)
+        later, chance = np.arange(len(rows)) >= len(first), self.chance[rows].with_draws(n_draws)
+        weighted = SparseRows.of(self.counts.matrix, rows, self._weights)
+        return comparisons.compare(weighted, self._sizes[rows], later, chance, random)
 
     def named(self, features: pl.DataFrame) -> pl.DataFrame:
         """`features` with each one's name, and the query that finds it, in place of its place."""
