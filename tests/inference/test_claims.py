@@ -86,6 +86,12 @@ def test_where_every_date_passes_the_exceptional_ones_are_named(union):
     assert above.equals(result.timeline["future_p"] < 0.05)
 
 
+def test_where_no_date_is_exceptional_the_drift_leads_and_no_peak(union):
+    result = dy.divergence(union, unit="word", where="year<1900")
+    assert not result.timeline["future_exceptional"].any() and result.claims["date"].count()
+    assert "always drifting" in result.findings[0]
+
+
 def test_a_word_that_takes_over_another_is_found_as_documents_double(make):
     random, years = np.random.default_rng(0), np.repeat(np.arange(1750, 1810), 2)
     texts = [

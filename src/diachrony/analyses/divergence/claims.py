@@ -25,7 +25,7 @@ _PARTS_OF_LEVEL = _LEAST_DATES_FOR_HALVES = 5
 
 
 def about_curve(sliding: Sliding, family: Family[Comparison], tables: Tables) -> list[Claim]:
-    """A claim for each peak that passes, and one for the curve as a whole."""
+    """A claim for each peak that passes, and one for the whole curve, which leads if all is ordinary drift."""
     unit, timeline = sliding.settings.unit, tables["timeline"][sliding.measurable]
     if not sliding.settings.shuffles:
         top = timeline.row(timeline["future"].arg_max() or 0, named=True)
@@ -42,14 +42,22 @@ def about_curve(sliding: Sliding, family: Family[Comparison], tables: Tables) ->
         return [claim.followed_by(_arriving_and_leaving(tables["features"]))]
     by_date = dict(zip(timeline["date"], evidence, strict=True))
     peaks = _peaks(sliding, timeline, by_date, tables)
-    return [*peaks, _all_dates(sliding, timeline, evidence, bool(peaks))]
+    all_dates = _all_dates(sliding, timeline, evidence, bool(peaks))
+    only_drifts = timeline["future_ratio"].count() and not timeline["future_exceptional"].any()
+    return [all_dates, *peaks] if only_drifts else [*peaks, all_dates]
 
 
 def _peaks(sliding: Sliding, timeline: pl.DataFrame, evidence: dict[Date, Evidence], tables: Tables) -> list[Claim]:
-    """The exceptional ones come first, then those that hold among authors, and else the most prominent."""
+    """In order of prominence, but first the exceptional, those that hold among authors, and those of a sure size."""
     unit, peaks = sliding.settings.unit, tables["peaks"].filter(direction="future").rows(named=True)
     peaks = [peak for peak in peaks if evidence[peak["date"]].verdict in FOUND]
-    peaks.sort(key=lambda peak: (not peak["exceptional"], VERDICTS.index(evidence[peak["date"]].verdict)))
+    peaks.sort(
+        key=lambda peak: (
+            not peak["exceptional"],
+            VERDICTS.index(evidence[peak["date"]].verdict),
+            peak["excess_low"] <= 0,
+        )
+    )
     made = []
     for place, peak in enumerate(peaks):
         date = peak["date"]
@@ -118,9 +126,12 @@ def _all_dates(sliding: Sliding, timeline: pl.DataFrame, evidence: list[Evidence
     if not timeline["future_ratio"].count():
         return claim
     n_exceptional = int(timeline["future_exceptional"].sum())
+    standing_out = (
+        f"Dates that stand out from that: {n_exceptional}." if n_exceptional else "No date stands out from that."
+    )
     return claim.followed_by(
         f"So {_SUBJECTS[unit]} is always drifting, ordinarily by {number(timeline['future_drift'].drop_nulls()[0])} "
-        f"bits from one window to the next. Dates that stand out from that: {n_exceptional or 'none'}."
+        f"bits from one window to the next. {standing_out}"
     )
 
 

@@ -126,6 +126,8 @@ def _divergence(analysis: DivergenceAnalysis) -> Section:
                 f"{number(peak['value'])} bits against a floor of {number(peak['floor'])}; {probability(peak['p'])}, "
                 f"{probability(peak['q'], 'q')}."
             )
+            if peak["q_authors"] != peak["q"]:
+                text += f" Among authors too, {probability(peak['q_authors'], 'q')}."
             blocks = at_date(analysis, peak["date"], tables["passages"].filter(at=peak["date"]), f"peak-{place}")
             yield Panel(
                 f"The peak of {peak['label']}",
