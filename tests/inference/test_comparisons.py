@@ -10,7 +10,8 @@ from scipy import sparse
 
 from diachrony.inference import comparisons
 from diachrony.inference.chance import Chance
-from diachrony.stats.rows import DenseRows, SparseRows
+from diachrony.stats.rows import DenseRows
+from diachrony.stats.sparse_rows import SparseRows
 
 
 def alone(n, authors=None):

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from diachrony.stats.rows import DenseRows, SparseRows
+from diachrony.stats.rows import DenseRows
+from diachrony.stats.sparse_rows import SparseRows
 
 
 @given(st.integers(0, 10_000), st.integers(1, 30), st.sampled_from([3, 700]), st.sampled_from([1, 64, 150]))

@@ -16,7 +16,7 @@ from diachrony.inference.chance import LEVEL, Chance, Testing
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.families import q_values
 from diachrony.stats import kld
-from diachrony.stats.rows import SparseRows
+from diachrony.stats.sparse_rows import SparseRows
 
 FEATURES = {
     "direction": pl.String,

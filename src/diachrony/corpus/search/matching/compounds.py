@@ -15,6 +15,7 @@ from diachrony.corpus.executor import run_threads
 from diachrony.corpus.search import index
 from diachrony.corpus.search.index import Column, Flag
 from diachrony.corpus.search.matching.automaton import Test, Where
+from diachrony.corpus.search.matching.patterns import ESCAPE_OR_CLASS
 from diachrony.corpus.words.characters import UNSPACED
 from diachrony.corpus.words.tokenising import compiled
 
@@ -36,7 +37,7 @@ def joining_marks(pattern: str) -> list[str]:
 
 def _sure_letters(pattern: str) -> str:
     """The longest run of Latin letters that every match of a regular expression has. There may be none."""
-    outside = re.sub(r"\\[pPxuU](?:\{\w+\}|\w{1,8})|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]", " ", pattern)
+    outside = re.sub(r"\\[pPxuU](?:\{\w+\}|\w{1,8})|" + ESCAPE_OR_CLASS, " ", pattern)
     while (shorter := re.sub(r"\([^()]*\)", " ", outside)) != outside:
         outside = shorter
     return "" if "|" in outside else max(re.findall(r"[A-Za-z]+(?![?*{])", outside), key=len, default="")

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import pairwise
 
 from diachrony.corpus.search.matching import cql
-from diachrony.corpus.search.matching.patterns import Near, Phrase, Query, Series, Value
+from diachrony.corpus.search.matching.patterns import ESCAPE_OR_CLASS, Near, Phrase, Query, Series, Value
 from diachrony.errors import DiachronyError
 
 LONGEST_QUERY, DEEPEST_NESTING = 100_000, 50
@@ -14,7 +14,7 @@ _NEAR = r"\s(?i:near)/(\d{1,9})\s"
 _WITHIN_SENTENCE = re.compile(r"\s(?i:within)\s+(?:s|<\s*s\s*/?>)\s*$")
 # In a query's outline, everything inside quotation marks and brackets is blanked out.
 _ENCLOSED = re.compile(rf"{cql.DOUBLE_QUOTED}|(?<==){cql.SINGLE_QUOTED}|\\.|[()\[\]]", re.DOTALL)
-_REGEX_CLASS = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]", re.DOTALL)
+_REGEX_CLASS = re.compile(ESCAPE_OR_CLASS, re.DOTALL)
 
 
 def parse(query: str, *, case_sensitive: bool = False, regex: bool = False) -> Query:

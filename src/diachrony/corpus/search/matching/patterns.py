@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Syntax = Literal["literal", "wildcard", "regex"]
+# In a regular expression, an escaped character or a class in square brackets.
+ESCAPE_OR_CLASS = r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]"
 
 
 @dataclass(frozen=True)
