@@ -4,6 +4,7 @@ import json
 import math
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -120,7 +121,8 @@ class _Run:
             if not self.record["finished"]:
                 self._prepare()
                 write_json(self.folder / RECORD, self.record)
-                self._train()
+                with _repeatable():
+                    self._train()
                 with writing(self.folder):
                     self.network.save_pretrained(self.folder)
                     self.tokenizer.save_pretrained(self.folder)
@@ -267,6 +269,17 @@ class _Run:
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": states})
         self.record = _read_record(folder)
         say(f"{self.base.name}: resuming after step {self.record['step']:,}.")
+
+
+@contextmanager
+def _repeatable() -> Iterator[None]:
+    """Left to itself, a GPU adds up gradients in no fixed order, and one seed gives other weights each time."""
+    before = torch.are_deterministic_algorithms_enabled()
+    torch.use_deterministic_algorithms(before or torch.cuda.is_available())
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(before)
 
 
 def _read_record(folder: Path) -> dict[str, Any]:

@@ -43,11 +43,15 @@ def prepare(network: Any, tokenizer: Any, recipe: Recipe) -> Forward:
         ids[mask] = torch.tensor([each for row in batch for each in row])
         inputs = {"input_ids": ids.to(recipe.device), "attention_mask": mask.long().to(recipe.device)}
         states = network(**inputs, output_hidden_states=True).hidden_states
-        summed = torch.stack([states[layer] for layer in recipe.layers]).sum(dim=0, dtype=torch.float32).cpu()
-        weights = [torch.from_numpy(inside).float() for _, inside in spans]
+        # Only the spans' own subwords leave the device: to copy all would take a GPU as long as the network does.
+        places = [np.flatnonzero(inside.any(axis=0)) for _, inside in spans]
+        counts = [len(each) for each in places]
+        wanted = np.repeat([row for row, _ in spans], counts), np.concatenate(places)
+        summed = torch.stack([states[layer][wanted] for layer in recipe.layers]).sum(dim=0, dtype=torch.float32).cpu()
+        weights = [torch.from_numpy(inside[:, own]).float() for (_, inside), own in zip(spans, places, strict=True)]
         return [
-            (each @ summed[row, : each.shape[1]] / each.sum(dim=1, keepdim=True)).numpy()
-            for (row, _), each in zip(spans, weights, strict=True)
+            (each @ subwords / each.sum(dim=1, keepdim=True)).numpy()
+            for each, subwords in zip(weights, summed.split(counts), strict=True)
         ]
 
     return forward
