@@ -47,7 +47,7 @@ def measured(*command):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
                 process.wait(0.02 if time.perf_counter() - started < 2 else 0.2)
                 break
-            except (psutil.TimeoutExpired, psutil.NoSuchProcess):
+            except psutil.TimeoutExpired, psutil.NoSuchProcess:
                 continue
         if process.returncode:
             errors.seek(0)

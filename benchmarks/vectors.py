@@ -1,16 +1,17 @@
 """Skip-gram beside gensim's: the same sentences, dimensions, full window, negatives, subsampling and cores.
 
 Quality is judged on the word lists that gensim ships, and by how many of a word's ten neighbours share its class.
+GENSIM_PYTHON names a Python that has gensim (see gensim_side.py).
 """
 
+import os
+import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from common import CORES, corpus, table, timed
-from gensim.models import KeyedVectors, Word2Vec
-from gensim.test.utils import datapath
 
 from diachrony.analyses.vectors.chains import chain_words, sentences_of
 from diachrony.corpus.search.counts import numbering
@@ -24,23 +25,17 @@ def ours(words, bounds, n_words, structured):
     return model.vectors
 
 
-def with_gensim(path, names, n_tokens):
-    model = Word2Vec(
-        vector_size=100, window=5, negative=5, min_count=5, sample=1e-3, sg=1, shrink_windows=False, workers=CORES
-    )
-    model.build_vocab(corpus_file=path)
-    seconds, _ = timed(model.train, corpus_file=path, total_words=n_tokens, epochs=5)
-    return seconds, model.wv[names]
+def ask_gensim(*arguments):
+    command = [os.environ["GENSIM_PYTHON"], Path(__file__).with_name("gensim_side.py"), *map(str, arguments)]
+    return [float(number) for number in subprocess.check_output(command).split()]
 
 
-def quality(vectors, names, classes):
-    keyed = KeyedVectors(100)
-    keyed.add_vectors(names, vectors)
-    similar = [keyed.evaluate_word_pairs(datapath(name))[1][0] for name in ("wordsim353.tsv", "simlex999.txt")]
-    analogies = keyed.evaluate_word_analogies(datapath("questions-words.txt"))[0]
+def quality(vectors, folder, classes):
+    np.save(folder / "vectors.npy", vectors)
     common = unit_length(vectors[:10_000])
     nearest = np.argsort(-common[:3000] @ common.T, axis=1)[:, 1:11]
-    return [f"{value:.3f}" for value in (*similar, analogies, (classes[nearest] == classes[:3000, None]).mean())]
+    same_class = (classes[nearest] == classes[:3000, None]).mean()
+    return [f"{value:.3f}" for value in (*ask_gensim("judge", folder), same_class)]
 
 
 if __name__ == "__main__":
@@ -53,17 +48,19 @@ if __name__ == "__main__":
     )
     classes = tagged.group_by("word").agg(pl.col("class").mode().min()).sort("word")["class"].to_numpy()
     ours(words[: bounds[100]], bounds[:101], len(names), True)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "sentences.txt"
-        path.write_text(
-            "".join(" ".join(each) + "\n" for each in np.split(np.array(names, object)[words], bounds[1:-1]))
-        )
-        runs = {"gensim, plain": with_gensim(str(path), names, len(words))}
-    for name, structured in (("Diachrony, plain", False), ("Diachrony, structured", True)):
-        runs[name] = timed(ours, words, bounds, len(names), structured)
+    runs = {}
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        sentences = np.split(np.array(names, object)[words], bounds[1:-1])
+        (folder / "sentences.txt").write_text("".join(" ".join(each) + "\n" for each in sentences))
+        (folder / "names.txt").write_text("\n".join(names))
+        (peer_seconds,) = ask_gensim("train", folder, CORES)
+        runs["gensim, plain"] = peer_seconds, np.load(folder / "vectors.npy")
+        for name, structured in (("Diachrony, plain", False), ("Diachrony, structured", True)):
+            runs[name] = timed(ours, words, bounds, len(names), structured)
+        rows = [
+            (name, 5 * len(words) / seconds / 1e3, peer_seconds / seconds, *quality(vectors, folder, classes))
+            for name, (seconds, vectors) in runs.items()
+        ]
     print(f"{len(words):,} tokens of {len(names):,} words, 5 epochs\n")
-    rows = [
-        (name, 5 * len(words) / seconds / 1e3, runs["gensim, plain"][0] / seconds, *quality(vectors, names, classes))
-        for name, (seconds, vectors) in runs.items()
-    ]
     table(["skip-gram", "thousand words/s", "lead", "WordSim-353", "SimLex-999", "analogies", "same class"], rows)

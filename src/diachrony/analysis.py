@@ -1,23 +1,17 @@
 """What every analysis returns: tables, the settings that shaped them, and notes for the reader."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from diachrony.errors import DiachronyError, TooLittleData
-
-if TYPE_CHECKING:
-    from diachrony.corpus.corpus import Corpus
-    from diachrony.corpus.selection.periods import Periods
+lazy from diachrony.corpus.corpus import Corpus
+lazy from diachrony.corpus.selection.periods import Periods
 
 Table = pl.DataFrame | Callable[[], pl.DataFrame]
-S = TypeVar("S")
-A = TypeVar("A", bound="Analysis[Any]")
 MIN_DOCUMENTS = 3
 
 
@@ -50,7 +44,7 @@ class Tables(Mapping[str, pl.DataFrame]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analysis(Generic[S]):
+class Analysis[S]:
     """`settings` is a frozen dataclass of the options as they were given. `groups` is filled under `--by`.
 
     Each analysis adds fields of its own: figures, and with `repr=False` what serves follow-up questions.
@@ -71,7 +65,7 @@ class Analysis(Generic[S]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Periodic(Analysis[S]):
+class Periodic[S](Analysis[S]):
     """An analysis of a corpus that is divided into periods."""
 
     periods: Periods = field(repr=False)
@@ -80,7 +74,7 @@ class Periodic(Analysis[S]):
         return {**super().resolved(), "period": self.periods.setting, "periods": self.periods.words}
 
 
-def by_group(corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], A]) -> A:
+def by_group[A: Analysis[Any]](corpus: Corpus, by: str | None, analyse: Callable[[np.ndarray], A]) -> A:
     """Analyse all documents, or each group of them, stacking the groups' tables under a column `group`.
 
     `analyse` is told which documents to take. A group with too little data gets a note and does not stop the others.

@@ -1,17 +1,14 @@
 """Progress of long jobs. It goes to standard error unless a listener takes it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
-
-T = TypeVar("T")
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress, TaskID
 
 
 class Listener(Protocol):
@@ -32,9 +29,6 @@ class Terminal:
         self._next_line: dict[str, float] = {}
 
     def _display(self) -> Progress:
-        from rich.console import Console
-        from rich.progress import Progress
-
         if self._bars is None:
             self._bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
         return self._bars
@@ -54,8 +48,6 @@ class Terminal:
             self._show(task, done, total, now)
 
     def _show(self, task: str, done: int, total: int | None, now: float) -> None:
-        from rich.markup import escape
-
         bars = self._display()
         if not (bars.console.is_terminal or bars.console.is_jupyter):
             self._next_line[task] = now + 20
@@ -95,7 +87,7 @@ def say(message: str) -> None:
     _listener.get().say(message)
 
 
-def track(items: Iterable[T], task: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], task: str, total: int | None = None) -> Iterator[T]:
     """Yield `items`, reporting each as one step of `task`."""
     listener, done = _listener.get(), 0
     try:

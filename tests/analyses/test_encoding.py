@@ -102,7 +102,7 @@ def test_fast_arithmetic_is_faithful_and_opens_no_connection(recipe, arithmetic,
 
 
 def test_an_unfaithful_arithmetic_is_not_chosen(make, monkeypatch):
-    monkeypatch.setattr("diachrony.analyses.terms.encoding.arithmetic.candidates", lambda *_: ["int8"])
+    monkeypatch.setattr(choice, "candidates", lambda *_: ["int8"])
     corpus = make(papers()["text"][:3])
     assert choice.choose_recipe(corpus, ENCODER, "last4", "auto").arithmetic == "int8"
     monkeypatch.setattr(choice, "FAITHFUL", 0.9999999)

@@ -37,8 +37,9 @@ def test_vrt_and_conllu_of_the_same_texts_agree(data, read):
 
 
 def test_publishers_xml_has_its_fields_and_no_markup(data, read):
-    documents, problems = read(data / "formats" / "jats")
-    assert (len(documents), problems) == (5, [])
+    folder = data / "formats" / "jats"
+    documents, problems = read(folder)
+    assert (len(documents), problems) == (len(list(folder.iterdir())), [])
     for document in documents:
         assert {"title", "author", "journal", "doi"} <= set(document.metadata)
         assert not re.search(r"\\[a-z]{3}|\[\d+\]|mml:", document.text)

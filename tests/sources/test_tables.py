@@ -139,11 +139,12 @@ def test_several_sheets_need_a_choice_and_cut_cells_are_reported(write, read):
 
 
 def test_json_lines_survive_a_bad_line_and_may_nest(write, read):
-    lines = ['{"meta": {"year": 1791}, "authors": ["A", "B"], "text": ["a", "b"]}', "{oops", "[" * 9999]
+    lines = ['{"meta": {"year": 1791}, "authors": ["A", "B"], "text": ["a", "b"]}', "{oops", "[" * 999_999]
+    lines += ['{"text": ' + "[" * 9999 + "]" * 9999 + "}", '{"a": ' * 9999 + "1" + "}" * 9999]
     documents, problems = read(write("t.jsonl", "\n".join(lines)))
     assert summary(documents) == [("t:1", 1791, {"author": "A; B"}, "a\n\nb")]
-    assert [problem.row for problem in problems] == [2, 3]
-    assert "nests" in problems[1].reason
+    assert [problem.row for problem in problems] == [2, 3, 4, 5]
+    assert all("nests" in problem.reason for problem in problems[1:])
 
 
 def test_a_cell_may_hold_millions_of_characters(read_one):

@@ -1,7 +1,5 @@
 """Results that can be asked further questions."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
-from diachrony.analysis import A
+from diachrony.analysis import Analysis
 from diachrony.api.calls import VERBS
 from diachrony.api.options import File, Texts, many
 from diachrony.api.typed_results import Claiming
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
     from diachrony.analyses.vectors.vectors import VectorAnalysis  # noqa: F401
 
 
-def _ungrouped(analysis: A) -> A:
+def _ungrouped[A: Analysis[Any]](analysis: A) -> A:
     if analysis.groups:
         raise DiachronyError("This result has several groups. Run one of them alone, with `where`, and ask that.")
     return analysis
@@ -74,7 +72,7 @@ class Divergence(Claiming["DivergenceAnalysis"]):
         return _ungrouped(self.analysis).sliding.examples(leading_features(self.at(date), most, "direction"))
 
 
-class Nameable(Claiming[A]):
+class Nameable[A: Analysis[Any]](Claiming[A]):
     def _keys(self, kind: str) -> dict[int, list[str]]:
         """For each number in the tables, its keys in the file of names."""
         raise NotImplementedError

@@ -1,31 +1,32 @@
 """What verbs return: tables joined to their findings and charts, and saved with a record of the run."""
 
-from __future__ import annotations
-
 import platform
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from diachrony.analysis import A, Tables
+from diachrony import charts
+from diachrony.analysis import Analysis, Tables
 from diachrony.api.calls import EXCLUDED, Call
 from diachrony.api.options import File
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.fields import write_csv
 from diachrony.corpus.store.files import atomically, is_free, remove, write_json
 from diachrony.errors import DiachronyError
-from diachrony.report.blocks import Section, charts
+from diachrony.report.blocks import Section
 from diachrony.sources.outputs import RUN, RUN_FORMAT, read_run
 from diachrony.version import __version__
+lazy from diachrony.report import page as pages
+lazy from diachrony.report.page import summary
 
 _LIBRARIES = ("numpy", "scipy", "polars", "scikit-learn", "numba", "spacy", "torch", "transformers")
 
 
-class Result(Generic[A]):
+class Result[A: Analysis[Any]]:
     """Each table is an attribute, such as `result.timeline`, and `result.tables` has them all."""
 
     call: Call
@@ -79,8 +80,6 @@ class Result(Generic[A]):
         return "\n".join([self.section.title, *self.findings, *self.notes, f"Tables: {', '.join(self.tables)}"])
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        from diachrony.report.page import summary
-
         figures = self.section.figures
         shown = [figures[self.section.main or next(iter(figures))]] if figures else []
         drawn = "".join(charts.files.render(figure.specification, "svg").decode() for figure in shown)
@@ -88,8 +87,6 @@ class Result(Generic[A]):
 
     def save(self, folder: File, *, page: bool = True) -> Path:
         """Write every table as CSV, every figure as SVG, a page that shows them, and `run.json`."""
-        from diachrony.report import page as pages
-
         folder, figures = Path(folder).expanduser(), self.section.figures
         excluded, companions = self.corpus.selection.get("exclude"), self.companions()
         names = [*(f"{name}.csv" for name in self.tables), *(f"{name}.svg" for name in figures), *companions]

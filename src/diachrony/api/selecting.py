@@ -1,27 +1,24 @@
 """From what the user names to the documents that a verb works on."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from diachrony.api.options import File, Source, many
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
-
-if TYPE_CHECKING:
-    from diachrony.corpus.corpus import Corpus
+lazy from diachrony.corpus.corpus import Corpus
+lazy from diachrony.corpus.store.layout import is_corpus
+lazy from diachrony.sources.outputs import RUN, read_run
+lazy from diachrony.sources.tables.cells import from_cell
+lazy from diachrony.sources.tables.lists import read_entries
 
 
 def read_list(source: File | Iterable[Any], headers: Sequence[str]) -> list[str]:
     """A list given as it is, or as a file: one entry a line, or a table with a column named in `headers`."""
     if not isinstance(source, str | Path):
         return [str(each) for each in source]
-    from diachrony.sources.tables.cells import from_cell
-    from diachrony.sources.tables.lists import read_entries
-
     if not Path(source).is_file():
         raise DiachronyError(f"The file {source} does not exist.")
     return [from_cell(entry) for entry in read_entries(Path(source), headers)]
@@ -29,8 +26,6 @@ def read_list(source: File | Iterable[Any], headers: Sequence[str]) -> list[str]
 
 def study_record(folder: File) -> dict[str, Any] | None:
     """The record of the study in `folder`, if it holds one."""
-    from diachrony.sources.outputs import RUN, read_run
-
     run = read_run(Path(folder).expanduser() / RUN)
     return run if run and run["verb"] == "study" else None
 
@@ -43,9 +38,6 @@ def excluded_by(run: dict[str, Any] | None, corpus: Corpus) -> set[str]:
 
 def opened(path: File) -> Corpus:
     """The corpus in a folder. A study's folder stands for the documents that the study chose."""
-    from diachrony.corpus.corpus import Corpus
-    from diachrony.corpus.store.layout import is_corpus
-
     folder, run = Path(path).expanduser(), study_record(path)
     if run is None or is_corpus(folder):
         return Corpus.open(path)
@@ -61,8 +53,6 @@ def opened(path: File) -> Corpus:
 
 def selected(corpus: Source, options: Mapping[str, Any]) -> Corpus:
     """The documents that the options `where`, `start`, `end` and `exclude` choose."""
-    from diachrony.corpus.corpus import Corpus
-
     if isinstance(corpus, str | Path):
         corpus = opened(corpus)
     if not isinstance(corpus, Corpus):

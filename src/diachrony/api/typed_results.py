@@ -1,12 +1,14 @@
 """Each verb's result, with its tables. Those that can be asked further questions are in `follow_ups`."""
 
+from typing import Any
+
 import polars as pl
 
-from diachrony.analysis import A
+from diachrony.analysis import Analysis
 from diachrony.api.results import Result
 
 
-class Claiming(Result[A]):
+class Claiming[A: Analysis[Any]](Result[A]):
     claims: pl.DataFrame
     """A verdict and a sentence for each subject. The findings are those that are a `headline`."""
 

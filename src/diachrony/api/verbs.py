@@ -4,16 +4,15 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter
-from typing import Any, ParamSpec, TypeVar, get_args
+from typing import Any, get_args
 
 from diachrony.api.calls import VERBS, Call, recorded
 from diachrony.api.options import HELP
+lazy from diachrony.api.results import Result
+lazy from diachrony.corpus import executor
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def verb(function: Callable[P, R]) -> Callable[P, R]:
+def verb[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """The function's last parameter is `**shared: Unpack[...]`. Its signature and help get those options by name."""
     *own, last = inspect.signature(function).parameters.values()
     shared: dict[str, Any] = get_args(last.annotation)[0].__annotations__
@@ -22,9 +21,6 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> R:
-        from diachrony.api.results import Result
-        from diachrony.corpus import executor
-
         bound = signature.bind(*arguments, **options)
         bound.apply_defaults()
         given = bound.arguments

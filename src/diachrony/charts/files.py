@@ -2,14 +2,14 @@
 
 from typing import Any
 
+lazy import vl_convert
+
 from diachrony.errors import DiachronyError
 
 FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 
 
 def render(specification: dict[str, Any], kind: str, pixels_an_inch: int = 300) -> bytes:
-    import vl_convert
-
     if kind == "svg":
         return vl_convert.vegalite_to_svg(specification, allowed_base_urls=[]).encode()
     if kind == "pdf":

@@ -11,6 +11,8 @@ import cyclopts
 from diachrony.api.calls import VERBS
 from diachrony.api.options import FLAGS, Files, Selecting, Texts
 from diachrony.version import __version__
+lazy from diachrony.api.results import check_output
+lazy from diachrony.cli.printing import show
 
 _ORDER = (
     "demo study ingest info concordance frequency collocates divergence compare entropy term adapt topics vectors "
@@ -53,9 +55,6 @@ def _command(verb: Callable[..., Any]) -> Callable[..., None]:
         parameters.append(Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=kind))
 
     def command(*arguments: Any, **options: Any) -> None:
-        from diachrony.api.results import check_output
-        from diachrony.cli.printing import show
-
         out = options.pop("out", None) if saves else None
         if out:
             check_output(Path(out).expanduser(), verb.__name__)

@@ -5,10 +5,20 @@ import shutil
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from diachrony.report.blocks import Passages, Section, Table
+lazy from rich import box
+lazy from rich.cells import cell_len, set_cell_size
+lazy from rich.console import Console
+lazy from rich.table import Table as DrawnTable
+lazy from rich.text import Text
+
+lazy from diachrony.api.corpora import ingest_account
+lazy from diachrony.api.results import Result
+lazy from diachrony.corpus.corpus import Corpus
+lazy from diachrony.report import cells
+lazy from diachrony.report.blocks import Passages, Section, Table
+lazy from diachrony.report.cells import runs_right_to_left
 
 _MOST_ROWS = 60
 
@@ -35,10 +45,6 @@ def _line(text: str, indent: str = "") -> None:
 
 
 def show(outcome: Any) -> None:
-    from diachrony.api.corpora import ingest_account
-    from diachrony.api.results import Result
-    from diachrony.corpus.corpus import Corpus
-
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")
     if isinstance(outcome, Corpus):
@@ -55,9 +61,7 @@ def show(outcome: Any) -> None:
         print(f"\nOpen the report: {outcome.report.resolve()}")
 
 
-def _section(section: "Section") -> None:
-    from diachrony.report.blocks import Table
-
+def _section(section: Section) -> None:
     for finding in section.findings:
         _line(finding)
     for block in section.answer:
@@ -69,16 +73,9 @@ def _section(section: "Section") -> None:
         _line(note, "Note: ")
 
 
-def _table(table: "Table") -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    from diachrony.report import cells
-
+def _table(table: Table) -> None:
     columns = cells.visible(table)
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    drawn = DrawnTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name, heading in columns.items():
         short = cells.is_number(table, name) or name == "when"
         drawn.add_column(
@@ -94,11 +91,7 @@ def _table(table: "Table") -> None:
         _line(table.caption)
 
 
-def _lines(passages: "Passages") -> None:
-    from rich.cells import cell_len, set_cell_size
-
-    from diachrony.report.cells import runs_right_to_left
-
+def _lines(passages: Passages) -> None:
     rows = passages.rows.rows(named=True)
     dates, ids, matches = (min(24, max(cell_len(row[name]) for row in rows)) for name in ("date", "id", "match"))
     side = max(15, (_width() - dates - ids - matches - 9) // 2)

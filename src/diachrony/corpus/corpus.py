@@ -1,7 +1,5 @@
 """A corpus as analyses see it: some of a store's documents, in order of date."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -11,13 +11,14 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakSet
+lazy from multiprocessing import resource_tracker
+
+lazy from loky import cpu_count, get_reusable_executor
+lazy from threadpoolctl import ThreadpoolController
 
 from diachrony.errors import DiachronyError
-
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
 # loky restarts a worker that grows by 300 MB, which one that loads a pipeline or a model always does.
@@ -76,8 +77,6 @@ def _connect(address: str) -> Any:
 
 def n_workers() -> int:
     """How many local cores are to be used."""
-    from loky import cpu_count
-
     return _workers.get() or cpu_count()
 
 
@@ -98,13 +97,9 @@ def _follow_parent(parent: int) -> None:
 
 
 def _local_pool() -> Executor:
-    from loky import get_reusable_executor
-
     pool = get_reusable_executor(n_workers(), initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT)
     _pools.add(pool)
     if os.name == "posix":
-        from multiprocessing import resource_tracker
-
         # The first job starts the workers. They inherit the mask, so Ctrl-C cannot reach one that is still starting.
         resource_tracker.ensure_running()  # Starting this lifts the mask, so it goes first.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -115,7 +110,7 @@ def _local_pool() -> Executor:
     return pool
 
 
-def outcome_of(future: Future[Outcome]) -> Outcome:
+def outcome_of[Outcome](future: Future[Outcome]) -> Outcome:
     """Wait in short spells. Once Polars is imported, Ctrl-C no longer interrupts a wait that has no end."""
     while not future.done():
         with suppress(TimeoutError):
@@ -123,7 +118,7 @@ def outcome_of(future: Future[Outcome]) -> Outcome:
     return future.result()
 
 
-def _in_order(
+def _in_order[Job, Outcome](
     executor: Executor, function: Callable[[Job], Outcome], jobs: Iterable[Job], ahead: int
 ) -> Iterator[Outcome]:
     pending: deque[Future[Outcome]] = deque()
@@ -140,7 +135,7 @@ def _in_order(
             future.cancel()
 
 
-def run(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+def run[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
     """`map` over worker processes. Outcomes keep their order, and only a few jobs are held at a time."""
     if client := _client.get():
         ahead = 2 * max(8, sum(client.nthreads().values()))
@@ -163,12 +158,10 @@ def run(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Out
 @cache
 def _native_pools() -> Any:
     """Looking for the thread pools of BLAS and its like takes long, so it is done once."""
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 
-def run_threads(function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+def run_threads[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
     """`map` over local threads, for jobs that share large arrays and release the interpreter's lock.
 
     A job that asks for threads of its own does that work itself.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
+lazy import pyarrow.parquet as pq
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import date_text, document_tokens
@@ -43,8 +44,6 @@ def export(corpus: Corpus, path: Path, *, tags: bool, source_text: bool) -> None
 
 
 def _write_parquet(tables: Iterator[pl.DataFrame], path: Path) -> None:
-    import pyarrow.parquet as pq
-
     first = next(tables).to_arrow()
     with pq.ParquetWriter(path, first.schema, compression="zstd") as writer:
         writer.write_table(first)

@@ -12,7 +12,7 @@ from diachrony.errors import DiachronyError
 from diachrony.progress import listening
 
 _MOST_KEPT = 40
-_unfinished: "set[Job]" = set()
+_unfinished: set[Job] = set()
 
 
 class Cancelled(Exception):

@@ -1,14 +1,25 @@
 """The verb `explore`: serve a corpus on the loopback address until it is stopped."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+lazy import asyncio
+lazy import secrets
+lazy import socket
+lazy import tempfile
+lazy import threading
+lazy import webbrowser
+lazy from concurrent.futures import ThreadPoolExecutor
+lazy from contextvars import copy_context
+lazy from pathlib import Path
+
+lazy import uvicorn
 
 from diachrony.api.options import File, Shared, Source
 from diachrony.api.selecting import selected
 from diachrony.api.verbs import verb
 from diachrony.errors import DiachronyError
-
-if TYPE_CHECKING:
-    import socket
+lazy from diachrony.corpus.executor import outcome_of
+lazy from diachrony.explorer.application import Explorer
+lazy from diachrony.explorer.jobs import stop_all
 
 USUAL_PORT = 8765
 
@@ -31,21 +42,6 @@ def explore(
     browser
         Open the page in the browser.
     """
-    import asyncio
-    import secrets
-    import tempfile
-    import threading
-    import webbrowser
-    from concurrent.futures import ThreadPoolExecutor
-    from contextvars import copy_context
-    from pathlib import Path
-
-    import uvicorn
-
-    from diachrony.corpus.executor import outcome_of
-    from diachrony.explorer.application import Explorer
-    from diachrony.explorer.jobs import stop_all
-
     corpus = selected(corpus, shared)
     token, listener = secrets.token_urlsafe(24), _listen(port)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
@@ -69,9 +65,7 @@ def explore(
     stop_all()
 
 
-def _listen(port: int | None) -> "socket.socket":
-    import socket
-
+def _listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
     except (OSError, OverflowError) as error:

@@ -1,7 +1,5 @@
 """The units that chance moves: documents or a field's values, and beside them the authors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Claims: a verdict on one subject, and the sentence that says it. Findings are written from these alone."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace

@@ -4,8 +4,6 @@ Every contrast is divided by its standard error, from the residuals themselves o
 gives more. The first keeps one long document from making a change, and the second a rare word's absence.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 

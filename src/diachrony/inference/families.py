@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
+lazy from scipy.stats import false_discovery_control
 
 from diachrony.corpus.executor import run_threads
 from diachrony.inference.chance import LEVEL
@@ -32,8 +33,6 @@ def critical(draws: np.ndarray, level: float) -> np.ndarray:
 
 def q_values(p: np.ndarray) -> np.ndarray:
     """Benjamini-Hochberg adjusted p-values. NaN is no test and stays NaN."""
-    from scipy.stats import false_discovery_control
-
     q, tested = np.full(len(p), np.nan), ~np.isnan(p)
     if tested.any():
         q[tested] = false_discovery_control(p[tested])
@@ -45,11 +44,8 @@ class Drawn(Protocol):
     def n_draws(self) -> int: ...
 
 
-T = TypeVar("T", bound=Drawn)
-
-
 @dataclass(frozen=True)
-class Family(Generic[T]):
+class Family[T: Drawn]:
     """Tests with their q-values. `q_authors` asks that a test pass among authors too, and is never under `q`."""
 
     tests: list[T]
@@ -57,7 +53,7 @@ class Family(Generic[T]):
     q_authors: np.ndarray
 
 
-def settle(
+def settle[T: Drawn](
     tests: Sequence[T],
     p_of: Callable[[T], tuple[np.ndarray | float, np.ndarray | float]],
     repeat: Callable[[int, int], T],

@@ -1,32 +1,20 @@
 """The parts of a section. They say what is shown, and each front end decides how."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 import polars as pl
 
-from diachrony.analysis import A
+from diachrony import charts
+from diachrony.analysis import Analysis
 from diachrony.corpus.selection.periods import labels
 from diachrony.inference.chance import Testing
 
 MOST_GROUPS_SHOWN = 8
 FILLED = "Filled points lie beyond it (q < .05, among authors too where they are named)."
 BAND_CAPTION = f"The grey band and dashed line show what chance alone would draw. {FILLED}"
-
-
-class _Charts:
-    """`charts.curves` and its siblings, imported on first use: Altair takes longer to load than most answers."""
-
-    def __getattr__(self, name: str) -> Any:
-        return import_module(f"diachrony.charts.{name}")
-
-
-charts = _Charts()
 
 
 @dataclass
@@ -118,7 +106,7 @@ def _within(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from _within(block.contents)
 
 
-def for_groups(analysis: A, present: Callable[[A], Section], *first: Block) -> Section:
+def for_groups[A: Analysis[Any]](analysis: A, present: Callable[[A], Section], *first: Block) -> Section:
     """`present` applied to the analysis, or under `--by` to each of its largest groups."""
     if not analysis.groups:
         return present(analysis)

@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup
+lazy import vl_convert
 
 from diachrony.report import cells
 from diachrony.report.blocks import Section
@@ -42,8 +43,6 @@ def templates() -> jinja2.Environment:
 @cache
 def chart_script() -> str:
     """Vega and Vega-Lite, from the copy inside vl-convert, so that pages need no network."""
-    import vl_convert
-
     bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     return re.sub(r"<(?=/script|!--)", r"\\x3c", bundle, flags=re.IGNORECASE)
 

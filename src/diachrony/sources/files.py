@@ -32,7 +32,7 @@ class SourceFile:
     member: str | None = None
 
     @classmethod
-    def at(cls, path: str | Path) -> "SourceFile":
+    def at(cls, path: str | Path) -> SourceFile:
         """The file that a user named."""
         full = _absolute(path)
         if not full.is_file():

@@ -15,7 +15,7 @@ def _record(path: str | os.PathLike[str], kind: str) -> dict[str, Any] | None:
             # Only the start is read of a file that is not ours, however large it is.
             start = file.read(_SIGNATURE_BYTES)
             record = json.loads(start + file.read()) if kind.encode() in start else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return record if isinstance(record, dict) and record.get("format") == kind else None
 

@@ -1,7 +1,5 @@
 """What reading yields: documents, and an account of everything that did not become one."""
 
-from __future__ import annotations
-
 import datetime
 from dataclasses import dataclass, field
 from typing import Literal

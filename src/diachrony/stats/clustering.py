@@ -4,6 +4,12 @@ import warnings
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+lazy from scipy.special import rel_entr
+lazy from sklearn.cluster import AffinityPropagation, KMeans
+lazy from sklearn.decomposition import PCA
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.manifold import TSNE
+lazy from sklearn.metrics import euclidean_distances, pairwise_distances_argmin, silhouette_score
 
 _SILHOUETTE_SAMPLE = 1500
 
@@ -15,9 +21,6 @@ def by_size(labels: np.ndarray) -> np.ndarray:
 
 def k_means(vectors: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
     """Fewer than `k` clusters come out if there are fewer distinct vectors."""
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
     model = KMeans(min(k, len(vectors)), n_init=3 if len(vectors) <= 20_000 else 1, random_state=random.integers(2**31))
     # With several threads the order of the sums, and so now and then the clusters, would depend on the machine.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -28,10 +31,6 @@ def affinity_propagation(
     vectors: np.ndarray, sample: np.ndarray, random: np.random.Generator, iterations: int = 400
 ) -> np.ndarray:
     """Exemplars are found among the rows `sample`, and every row goes to the nearest. Empty without convergence."""
-    from sklearn.cluster import AffinityPropagation
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.metrics import pairwise_distances_argmin
-
     model = AffinityPropagation(
         damping=0.9, max_iter=iterations, convergence_iter=50, random_state=random.integers(2**31)
     )
@@ -44,8 +43,6 @@ def affinity_propagation(
 
 def silhouettes(vectors: np.ndarray, ks: range, random: np.random.Generator) -> np.ndarray:
     """For each k the mean silhouette of k-means clusters, on a sample of the vectors. NaN where the data allow none."""
-    from sklearn.metrics import euclidean_distances, silhouette_score
-
     sample = vectors[random.permutation(len(vectors))[:_SILHOUETTE_SAMPLE]]
     distances = euclidean_distances(sample)
     scores = np.full(len(ks), np.nan)
@@ -57,9 +54,6 @@ def silhouettes(vectors: np.ndarray, ks: range, random: np.random.Generator) -> 
 
 def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """(rows, 2): a t-SNE map, on which near points are alike and long distances mean little."""
-    from sklearn.decomposition import PCA
-    from sklearn.manifold import TSNE
-
     if len(vectors) < 4 or not np.ptp(vectors, axis=0).any():
         return np.zeros((len(vectors), 2))
     seed = random.integers(2**31)
@@ -70,8 +64,6 @@ def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 def keyness(counts: np.ndarray) -> np.ndarray:
     """(groups, words): Dunning's log-likelihood of a word in a group against the rest, negative if it is rarer."""
-    from scipy.special import rel_entr
-
     totals, share = counts.sum(axis=0), counts.sum(axis=1, keepdims=True) / max(counts.sum(), 1)
     expected = totals * share
     return 2 * np.sign(counts - expected) * (rel_entr(counts, expected) + rel_entr(totals - counts, totals - expected))

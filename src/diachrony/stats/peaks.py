@@ -1,6 +1,7 @@
 """Peaks of a curve's excess over its floor."""
 
 import numpy as np
+lazy from scipy import signal
 
 
 def find_peaks(excess: np.ndarray, distance: int) -> tuple[np.ndarray, np.ndarray]:
@@ -9,8 +10,6 @@ def find_peaks(excess: np.ndarray, distance: int) -> tuple[np.ndarray, np.ndarra
     A peak's prominence is its height above the higher of the two lowest points that part it from higher ground. An
     end of the curve can be a peak, judged by its one side. NaN is passed over, but still counts as distance.
     """
-    from scipy import signal
-
     known = np.flatnonzero(~np.isnan(excess))
     values = excess[known]
     if len(values) < 2:

@@ -1,7 +1,5 @@
 """Documents' vectors, with the operations that a test of two sides needs of them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol

@@ -6,6 +6,7 @@ negatives (after Ji et al. 2016), which keeps those rows in the cache.
 """
 
 from dataclasses import dataclass
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -154,8 +155,6 @@ class Model:
 
         More than one thread race on the weights, so their outcome cannot be repeated.
         """
-        from concurrent.futures import ThreadPoolExecutor
-
         settings, counts = self.settings, np.bincount(words, minlength=len(self.inputs))
         trained_counts = np.where(counts >= settings.min_count, counts, 0)
         if not trained_counts.any():

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import all_counts
@@ -27,8 +28,6 @@ _VARIETIES = {"wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "hbo": "he", "
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 import torch
 from safetensors.torch import load_file, load_model, save_file, save_model
+lazy from transformers import AutoModelForMaskedLM
 
 from diachrony.analyses.terms.encoding import models
 from diachrony.analyses.terms.encoding.models import Model
@@ -132,8 +133,6 @@ class _Run:
         return list(self.record["losses"])
 
     def _prepare(self) -> None:
-        from transformers import AutoModelForMaskedLM
-
         settings, self.device = self.settings, models.best_device()
         torch.set_num_threads(executor.n_workers())
         torch.manual_seed(settings.seed)

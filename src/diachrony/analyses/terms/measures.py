@@ -57,7 +57,7 @@ class Encoded:
     clusters: dict[str, np.ndarray]
     n_clusters: dict[str, int]
 
-    def __getitem__(self, chosen: np.ndarray) -> "Encoded":
+    def __getitem__(self, chosen: np.ndarray) -> Encoded:
         clusters = {name: labels[chosen] for name, labels in self.clusters.items()}
         arrays = self.vectors[chosen], self.period[chosen], self.document[chosen]
         return Encoded(*arrays, self.chance[chosen], clusters, self.n_clusters)

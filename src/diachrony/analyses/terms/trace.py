@@ -80,7 +80,7 @@ class TermAnalysis(Periodic[Settings]):
     n_affinity_clusters: int | None
     names_file: str
     breaks: list[Date]
-    trace: "Trace" = field(repr=False)
+    trace: Trace = field(repr=False)
 
 
 def trace(corpus: Corpus, settings: Settings, breaks: np.ndarray) -> TermAnalysis:

@@ -27,7 +27,7 @@ class Assignments:
     pair_word: np.ndarray
     pair_topic: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> "Assignments":
+    def __getitem__(self, chosen: np.ndarray) -> Assignments:
         if chosen.all():
             return self
         return replace(self, mixtures=self.mixtures[chosen], sizes=self.sizes[chosen], pairs=self.pairs[chosen])

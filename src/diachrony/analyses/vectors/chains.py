@@ -150,7 +150,7 @@ def _train(job: _Job) -> None:
                 counts = model.train(*text, (plan.seed, number + 1), plan.threads)
             if plan.threads > 1 or not chain.is_saved(number):
                 _save_period(chain.path(number), job.words, counts, model)
-            unsaved += counts.sum() * plan.settings.epochs
+            unsaved += int(counts.sum()) * plan.settings.epochs
             if number + 1 == job.stop or unsaved * _WEIGHTS_A_TOKEN > model.outputs.size:
                 _save_weights(chain, number + 1, model)
                 unsaved = 0

@@ -27,7 +27,7 @@ class Measured:
     keys: pl.DataFrame
     curves: dict[str, np.ndarray]
 
-    def with_columns(self, *columns: Any, **named: Any) -> "Measured":
+    def with_columns(self, *columns: Any, **named: Any) -> Measured:
         return Measured(self.table.with_columns(*columns, **named), self.keys, self.curves)
 
 

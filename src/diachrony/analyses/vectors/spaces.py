@@ -44,7 +44,7 @@ class Spaces:
     plan: Plan
 
     @classmethod
-    def train(cls, corpus: Corpus, periods: Periods, plan: Plan, n_controls: int, units: np.ndarray) -> "Spaces":
+    def train(cls, corpus: Corpus, periods: Periods, plan: Plan, n_controls: int, units: np.ndarray) -> Spaces:
         settings = plan.settings
         at_least(1, window=settings.window, negatives=settings.negatives, epochs=settings.epochs, controls=n_controls)
         at_least(1, min_count=settings.min_count, threads=plan.threads, dimensions=settings.dimensions)

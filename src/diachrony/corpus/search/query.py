@@ -29,7 +29,7 @@ class Hits:
     def __len__(self) -> int:
         return len(self.start)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Hits":
+    def __getitem__(self, chosen: np.ndarray | slice) -> Hits:
         return Hits(self.document[chosen], self.start[chosen], self.length[chosen], self.part[chosen])
 
 
@@ -79,7 +79,7 @@ class Matches:
         places = ranges(self._firsts[documents], self.counts[documents])
         return self.starts.take(places), self.lengths[places]
 
-    def near(self, other: "Matches", low: int, high: int, *, in_sentence: bool = False) -> "Matches":
+    def near(self, other: Matches, low: int, high: int, *, in_sentence: bool = False) -> Matches:
         """Those with a match of `other` from `low` to `high` tokens away, in their document. Left is negative."""
         hits, corpus = self.hits(), self.corpus
         last = hits.start + hits.length - 1

@@ -1,7 +1,5 @@
 """One notion of period for every analysis: whole years, months or days between edges."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from collections.abc import Sequence
@@ -16,6 +14,7 @@ from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.sources.dates.parsing import last_day, parse_date
 from diachrony.wording import plural
 
+DAY = np.timedelta64(1, "D")
 Unit = Literal["Y", "M", "D"]
 # A length of time, a date or a list of edges, as the user gave it.
 When = int | str | Sequence[int | str] | None
@@ -77,7 +76,7 @@ def moment(value: Any, option: str) -> np.datetime64:
 def day_after(value: Any, option: str) -> np.datetime64:
     """The day after the last of a year, month, day, decade or range."""
     moment(value, option)
-    return np.datetime64(last_day(value)) + 1
+    return np.datetime64(last_day(value)) + DAY
 
 
 def in_units(days: np.ndarray, unit: Unit) -> np.ndarray:
@@ -125,11 +124,11 @@ class Periods:
     @property
     def frame(self) -> pl.DataFrame:
         """`start` and `end`: each period's first and last year or date."""
-        return pl.DataFrame({"start": shown(self.edges[:-1], self.unit), "end": shown(self.edges[1:] - 1, self.unit)})
+        return pl.DataFrame({"start": shown(self.edges[:-1], self.unit), "end": shown(self.edges[1:] - DAY, self.unit)})
 
     def span(self, chosen: np.ndarray) -> str:
         """From the first of some periods to the last, in words."""
-        return label(*shown(np.array([self.edges[chosen[0]], self.edges[chosen[-1] + 1] - 1]), self.unit))
+        return label(*shown(np.array([self.edges[chosen[0]], self.edges[chosen[-1] + 1] - DAY]), self.unit))
 
     @property
     def years(self) -> np.ndarray:

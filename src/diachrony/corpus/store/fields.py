@@ -11,6 +11,7 @@ from diachrony.errors import DiachronyError
 from diachrony.progress import say
 from diachrony.sources.tables.cells import IS_NUMBER, RUNS_AS_FORMULA, from_cell
 from diachrony.wording import listed
+lazy from diachrony.sources.tables.opening import read_table
 
 _KINDS = ("cluster", "topic", "topic_group")
 
@@ -61,8 +62,6 @@ def read_names(path: Path) -> dict[str, dict[str, str]]:
 
 
 def _names_table(path: Path) -> pl.DataFrame:
-    from diachrony.sources.tables.opening import read_table
-
     table = read_table(path).rename(lambda column: column.strip().lower())
     if not {"kind", "key", "name"} <= set(table.columns):
         raise DiachronyError(f"{path} needs the columns kind, key and name. Mend it, or delete it to start again.")

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import filelock
+lazy import psutil
 
 from diachrony.progress import say
 
@@ -86,8 +87,6 @@ def atomically(path: Path) -> Iterator[Path]:
 def _clear_abandoned(folder: Path) -> None:
     """Remove what killed processes of this machine were writing, where no lock tells that no writer is left."""
     for leftover in folder.glob(f".{_HOST}-[0-9]*-*{UNFINISHED}*"):
-        import psutil
-
         if not psutil.pid_exists(int(leftover.name.split("-")[1])):
             remove(leftover)
 

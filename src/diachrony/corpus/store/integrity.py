@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+lazy import pyarrow.parquet as pq
 
 from diachrony.corpus.store.files import atomically, key_of_files, remove
 from diachrony.errors import DiachronyError
@@ -100,16 +101,12 @@ def read_frame(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
 
 
 def write_checked(table: pl.DataFrame, path: Path) -> None:
-    import pyarrow.parquet as pq
-
     with atomically(path) as temporary:
         pq.write_table(table.to_arrow(compat_level=pl.CompatLevel.oldest()), temporary, **CHECKED)
 
 
 def read_checked(path: Path, columns: list[str] | None = None) -> pl.DataFrame:
     """A table with checksums. Polars would not look at them, so a changed byte could pass for another word."""
-    import pyarrow.parquet as pq
-
     with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
         return pl.DataFrame(file.read(columns, use_threads=False)).rechunk()
 
@@ -128,8 +125,6 @@ def cached_frame(path: Path, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
 
 def read_rows(path: Path, columns: list[str], rows: np.ndarray) -> pl.DataFrame:
     """Some rows of a Parquet file, in the order asked, unpacking only the row groups that hold them."""
-    import pyarrow.parquet as pq
-
     with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
         sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
         firsts = np.cumsum(sizes) - sizes

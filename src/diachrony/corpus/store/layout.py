@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,8 +16,6 @@ from diachrony.corpus.store.files import key, locked, remove, write_json
 from diachrony.corpus.store.integrity import is_sealed, read_checked, sealed, write_checked
 from diachrony.errors import DiachronyError
 from diachrony.sources.outputs import CORPUS_FORMAT, MANIFEST
-
-T = TypeVar("T")
 
 VERSION = 2
 # The columns that every document has. All others in the table are its metadata, as text.
@@ -143,14 +141,14 @@ class Store:
     def layer(self, *names: str) -> Path:
         return self.path.joinpath("layers", *names)
 
-    def remembered(self, name: object, make: Callable[[], T]) -> T:
+    def remembered[T](self, name: object, make: Callable[[], T]) -> T:
         """The outcome of `make`, kept in memory for as long as the corpus is open."""
         with self._guards.setdefault(name, RLock()):
             if name not in self._memory:
                 self._memory[name] = make()
             return self._memory[name]
 
-    def derived(self, kind: str, shaped_by: str, write: Callable[[Path], None], read: Callable[[Path], T]) -> T:
+    def derived[T](self, kind: str, shaped_by: str, write: Callable[[Path], None], read: Callable[[Path], T]) -> T:
         """An index over the whole corpus: written on first need, rebuilt if damaged, and replacing older ones."""
         folder = self.layer("index", kind, key(self.tokens_key, shaped_by))
 

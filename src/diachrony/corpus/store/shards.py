@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy import pyarrow.parquet as pq
 
 from diachrony.corpus.store.files import atomically, key_of_files, remove
 from diachrony.corpus.store.integrity import CHECKED, Damaged, read_checked, reading
@@ -63,8 +64,6 @@ def read_coded(folder: Path) -> pl.DataFrame:
 
 
 def _write(frame: pl.DataFrame, path: Path, group_starts: list[int]) -> None:
-    import pyarrow.parquet as pq
-
     table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
     rising = {name: "DELTA_BINARY_PACKED" for name in ("start", "end") if name in frame.columns}
     with pq.ParquetWriter(path, table.schema, column_encoding=rising, **CHECKED) as writer:

@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
+lazy from simplemma import lemmatize
+lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from diachrony.corpus.words import segmenting
 
@@ -16,8 +18,6 @@ def dictionary_for(language: str) -> str | None:
     if language == "ja":
         segmenting.require_extra(language)
         return f"Sudachi {metadata.version('sudachidict_core')}"
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
     is_known = _SIMPLEMMA_CODES.get(language, language) in SUPPORTED_LANGUAGES
     return f"simplemma {metadata.version('simplemma')}" if is_known else None
 
@@ -29,8 +29,6 @@ def look_up(tokens: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def _simplemma(forms: pl.Series, language: str) -> pl.Series:
-    from simplemma import lemmatize
-
     code = _SIMPLEMMA_CODES.get(language, language)
     return forms.replace({form: lemmatize(form, code) for form in forms.unique() if form[0].isalpha()})
 

@@ -7,6 +7,13 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+lazy import asyncio
+
+lazy import spacy
+lazy from platformdirs import user_cache_path
+lazy from rattler import Client, Gateway
+lazy from rattler.package_streaming import download_and_extract
+lazy from thinc.api import use_ops
 
 from diachrony.corpus.store.files import atomically, key_of_files
 from diachrony.errors import DiachronyError, TooLittleData
@@ -18,8 +25,6 @@ _NO_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
 
 
 def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
     return Path(os.environ.get("DIACHRONY_CACHE") or user_cache_path("diachrony"))
 
 
@@ -43,8 +48,6 @@ def locate(name: str) -> Path:
     else:
         root = _fetched(name)
         if not root.is_dir():
-            import asyncio
-
             say(f"Fetching the spaCy pipeline {name}, once.")
             # In its own thread, because a notebook already runs an event loop in this one.
             with ThreadPoolExecutor(1) as thread, atomically(root) as temporary:
@@ -56,9 +59,6 @@ def locate(name: str) -> Path:
 
 
 async def _fetch(name: str, folder: Path) -> None:
-    from rattler import Client, Gateway
-    from rattler.package_streaming import download_and_extract
-
     fix = "Install a spaCy pipeline and name it, or its folder, with --pipeline."
     try:
         wanted = f"spacy-model-{name.lower()} {_SPACY_SERIES}.*"
@@ -80,9 +80,6 @@ def identity(folder: Path) -> str:
 
 @cache
 def load(folder: Path, exclude: tuple[str, ...]) -> Any:
-    import spacy
-    from thinc.api import use_ops
-
     try:
         # NumPy's matrix product is several times as fast as the one that spaCy brings.
         with use_ops("numpy", use_blis=False):

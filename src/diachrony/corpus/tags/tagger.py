@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy from spacy.matcher import Matcher
+lazy from spacy.tokens import Doc
 
 from diachrony.errors import DiachronyError
 from diachrony.folding import plain
@@ -26,8 +28,6 @@ def with_plain_forms(tokens: pl.DataFrame) -> pl.DataFrame:
 
 def spacy_documents(tokens: pl.DataFrame, bounds: np.ndarray, nlp: Any) -> Iterator[Any]:
     """spaCy documents of our own tokens, cut at `bounds`."""
-    from spacy.tokens import Doc
-
     forms = tokens["form"].to_list()
     spaces = (tokens["start"].shift(-1) != tokens["end"]).fill_null(True).to_list()
     for start, stop in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
@@ -74,8 +74,6 @@ class _Rules:
     """The components at the end of a pipeline that work by rule."""
 
     def __init__(self, nlp: Any) -> None:
-        from spacy.matcher import Matcher
-
         self._nlp, self._longer = nlp, Matcher(nlp.vocab)
         self.names: list[str] = []
         for name, component in reversed(nlp.pipeline):
@@ -97,8 +95,6 @@ class _Rules:
 
     def apply_to_each(self, attributes: np.ndarray) -> np.ndarray:
         """The `_ATTRIBUTES` of unrelated tokens after the rules. Bars keep neighbours from matching one."""
-        from spacy.tokens import Doc
-
         words = [self._nlp.vocab.strings[value] for value in attributes[:, 0].tolist()]
         spaced = np.repeat(attributes[:, 1:], 2, axis=0)
         document = Doc(self._nlp.vocab, words=[each for word in words for each in (word, "|")])

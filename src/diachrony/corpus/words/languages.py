@@ -6,6 +6,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy import langcodes
+
 from diachrony.errors import DiachronyError
 from diachrony.folding import fold_word
 
@@ -33,8 +35,6 @@ def language_code(given: str) -> str:
     text = given.strip().lower()
     if is_known_to_spacy(text):
         return text
-    import langcodes
-
     with suppress(LookupError):
         is_code = langcodes.tag_is_valid(text)
         language = langcodes.Language.get(text) if is_code else langcodes.find(text)
@@ -44,8 +44,6 @@ def language_code(given: str) -> str:
 
 
 def language_name(code: str) -> str:
-    import langcodes
-
     return "Norwegian" if code == "nb" else langcodes.Language.get(code).display_name()
 
 

@@ -5,6 +5,10 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+lazy import rjieba
+lazy import sudachipy
+lazy from pythainlp.tokenize import word_tokenize
+
 from diachrony.corpus.words.languages import language_name
 from diachrony.errors import DiachronyError
 
@@ -32,8 +36,6 @@ def require_extra(language: str) -> None:
 @cache
 def sudachi() -> Any:
     """The Japanese analyser, with the short units of the national corpora."""
-    import sudachipy
-
     return sudachipy.Dictionary().tokenizer(mode=sudachipy.SplitMode.A)
 
 
@@ -43,11 +45,7 @@ def segmenter(language: str) -> Callable[[str], list[str]] | None:
     if language not in _EXTRAS or missing_extra(language):
         return None
     if language == "zh":
-        import rjieba
-
         return rjieba.cut
     if language == "ja":
         return lambda text: [word.surface() for word in sudachi().tokenize(text) if word.surface()]
-    from pythainlp.tokenize import word_tokenize
-
     return word_tokenize

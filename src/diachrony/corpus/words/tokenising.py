@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy import regex
+lazy import spacy
 
 from diachrony.corpus.words import english
 from diachrony.corpus.words.characters import LETTER_OR_DIGIT, MARK, RAISED_LETTER, UNSPACED
@@ -50,15 +52,11 @@ _SUFFIX_AFTER_APOSTROPHE = ("tr", "az")
 @cache
 def compiled(pattern: str) -> Any:
     """A pattern with Unicode's classes. Most commands need none, and are spared the time."""
-    import regex
-
     return regex.compile(pattern, regex.V1)
 
 
 @cache
 def _spacy_tokenizer(language: str) -> Any:
-    import spacy
-
     has_rules = is_known_to_spacy(language) and language not in _WITHOUT_RULES
     blank = spacy.blank(language if has_rules else "xx")
     blank.vocab.lex_attr_getters = {}

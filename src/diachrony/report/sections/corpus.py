@@ -5,10 +5,11 @@ from pathlib import PurePath
 
 import polars as pl
 
+from diachrony import charts
 from diachrony.analyses.audit.account import Account
 from diachrony.analyses.audit.audit import AuditAnalysis
 from diachrony.analysis import Analysis
-from diachrony.report.blocks import Block, Figure, Panel, Section, Table, charts, unless_empty, with_when
+from diachrony.report.blocks import Block, Figure, Panel, Section, Table, unless_empty, with_when
 from diachrony.wording import listed, plural
 
 _MOST_PROBLEMS = 30

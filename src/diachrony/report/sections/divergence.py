@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from diachrony import charts
 from diachrony.analyses.divergence.compare import ComparisonAnalysis
 from diachrony.analyses.divergence.curve import DivergenceAnalysis
 from diachrony.analyses.divergence.entropy import Settings as EntropySettings
@@ -19,7 +20,6 @@ from diachrony.report.blocks import (
     Passages,
     Section,
     Table,
-    charts,
     exchanges_method,
     findings,
     flips_method,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from diachrony import charts
 from diachrony.analyses.lookup.collocates import Settings as CollocateSettings
 from diachrony.analyses.lookup.concordance import ConcordanceAnalysis
 from diachrony.analyses.lookup.frequency import Settings as FrequencySettings
@@ -16,7 +17,6 @@ from diachrony.report.blocks import (
     Section,
     Table,
     by_period,
-    charts,
     exchanges_method,
     findings,
     for_groups,

@@ -1,10 +1,11 @@
 """A traced term, and an adapted model."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
+from diachrony import charts
 from diachrony.analyses.terms.trace import TermAnalysis
 from diachrony.report.blocks import (
     BAND_CAPTION,
@@ -16,16 +17,13 @@ from diachrony.report.blocks import (
     Section,
     Table,
     by_period,
-    charts,
     findings,
     flips_method,
     largest_groups,
     with_when,
 )
 from diachrony.wording import listed, quoted
-
-if TYPE_CHECKING:
-    from diachrony.analyses.terms.adapt import AdaptationAnalysis
+lazy from diachrony.analyses.terms.adapt import AdaptationAnalysis
 
 Tables = Mapping[str, pl.DataFrame]
 _MEASURES = {
@@ -308,7 +306,7 @@ def _methods(analysis: TermAnalysis) -> str:
     )
 
 
-def adaptation(analysis: "AdaptationAnalysis") -> Section:
+def adaptation(analysis: AdaptationAnalysis) -> Section:
     losses = analysis.tables["losses"]
     sentences = []
     for name, folder in analysis.models.items():

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from diachrony import charts
 from diachrony.analyses.topics.topics import TopicAnalysis
 from diachrony.report.blocks import (
     BAND_CAPTION,
@@ -14,7 +15,6 @@ from diachrony.report.blocks import (
     Panel,
     Section,
     Table,
-    charts,
     exchanges_method,
     findings,
     for_groups,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from diachrony import charts
 from diachrony.analyses.vectors.vectors import VectorAnalysis
 from diachrony.report.blocks import (
     Block,
@@ -12,7 +13,6 @@ from diachrony.report.blocks import (
     Section,
     Table,
     by_period,
-    charts,
     findings,
     for_groups,
     with_when,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from operator import add
 
 from diachrony.errors import DiachronyError
@@ -24,7 +24,7 @@ def lay_out(words: Sequence[str], gaps: Sequence[str]) -> tuple[str, list[int], 
     """The text, and the start and end of each word in it. `gaps` holds what stands before each word."""
     gaps = ["", *gaps[1:]] if words else []
     offsets = list(accumulate(map(len, chain.from_iterable(zip(gaps, words, strict=True)))))
-    return "".join(map(add, gaps, words)), offsets[::2], offsets[1::2]
+    return "".join(map(add, gaps, words, strict=True)), offsets[::2], offsets[1::2]
 
 
 def annotation(values: Sequence[str] | None, fallback: Sequence[str] | None = None) -> list[str] | None:
@@ -38,7 +38,7 @@ def annotation(values: Sequence[str] | None, fallback: Sequence[str] | None = No
 
 def sentence_spans(opens_sentence: Sequence[bool]) -> list[range]:
     starts = [index for index, opens in enumerate(opens_sentence) if opens or index == 0]
-    return list(map(range, starts, [*starts[1:], len(opens_sentence)]))
+    return [range(*span) for span in pairwise([*starts, len(opens_sentence)])]
 
 
 def read_heads(written: Sequence[str], opens_sentence: Sequence[bool]) -> list[int]:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy from bs4 import UnicodeDammit
+
 from diachrony.errors import DiachronyError
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile, explain
@@ -26,8 +28,6 @@ def _encoding_of(content: bytes) -> str:
     """That of the byte-order mark, else UTF-8, else Windows-1252. Guessing by statistics garbles `naïve` and `20°`."""
     if content.isascii():  # This spares most commands the import.
         return "utf-8"
-    from bs4 import UnicodeDammit
-
     # It looks for a byte-order mark only in four bytes or more.
     found = UnicodeDammit(content.ljust(4), user_encodings=["utf-8", _WESTERN]).original_encoding or "utf-8"
     return found if found.startswith("utf") else _WESTERN

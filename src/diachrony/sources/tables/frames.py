@@ -4,6 +4,8 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+lazy import pyarrow.parquet
+
 from diachrony.errors import DiachronyError
 from diachrony.sources.files import SourceFile
 from diachrony.sources.options import ReadOptions
@@ -15,8 +17,6 @@ _BATCH_ROWS = 256
 
 def open_table(file: SourceFile, options: ReadOptions) -> Table:
     """A Parquet file, read a few rows at a time."""
-    import pyarrow.parquet
-
     content = None if file.is_plain else file.read()
 
     def parquet() -> Any:

@@ -1,10 +1,9 @@
 """Open a table of any format, and read its rows as documents."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import polars as pl
 
 from diachrony.errors import DiachronyError
 from diachrony.sources.drafts import Draft
@@ -14,9 +13,6 @@ from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
 from diachrony.sources.tables import delimited, frames, json_tables, spreadsheet
 from diachrony.sources.tables.grid import Table
-
-if TYPE_CHECKING:
-    import polars as pl
 
 OPENERS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], delimited.open_table),
@@ -33,8 +29,6 @@ def open_table(file: SourceFile, options: ReadOptions) -> Table:
 
 def read_table(path: str | Path) -> pl.DataFrame:
     """A small table that the user named. Columns are named as written; cells are trimmed text, or null if empty."""
-    import polars as pl
-
     file = SourceFile.at(path)
     try:
         table = open_table(file, ReadOptions())

@@ -4,6 +4,8 @@ import io
 import zipfile
 from typing import Any
 
+lazy import fastexcel
+
 from diachrony.errors import DiachronyError
 from diachrony.sources.files import SourceFile
 from diachrony.sources.limits import check_expansion
@@ -16,8 +18,6 @@ _FULL_CELL = 32_767
 
 def open_table(file: SourceFile, options: ReadOptions) -> Table:
     """The sheet that the user named, or the only one that looks like a table of documents."""
-    import fastexcel
-
     content = file.read()
     if not content:
         raise DiachronyError("The file is empty.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+lazy import torch
 
 from diachrony.analyses.terms.encoding.encoder import Context, encoder_for
 from diachrony.analyses.terms.encoding.models import Recipe
@@ -103,8 +104,6 @@ class UsageVectors:
         return result
 
     def _encode(self, keys: list[str]) -> None:
-        import torch
-
         batches = [keys[first : first + _USAGES_A_FILE] for first in range(0, len(keys), _USAGES_A_FILE)]
         jobs = [
             _Job(

@@ -15,6 +15,7 @@ from diachrony.corpus.store.integrity import cached_frame
 from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import DiachronyError
 from diachrony.stats.shift import unit_length
+lazy from diachrony.analyses.terms.encoding.arithmetic import candidates
 
 FAITHFUL = 0.998
 PRECISIONS = ("auto", "float32")
@@ -37,8 +38,6 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
     exact = Recipe(found, choose_layers(found, layers), device=best_device())
     if precision == "float32":
         return exact
-    from diachrony.analyses.terms.encoding.arithmetic import candidates
-
     for arithmetic in candidates(found, exact.device):
         fast = replace(exact, arithmetic=arithmetic)
         path = corpus.store.layer(

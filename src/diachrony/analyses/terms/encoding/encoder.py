@@ -10,6 +10,7 @@ import numpy as np
 from diachrony.analyses.terms.encoding import models
 from diachrony.analyses.terms.encoding.models import Recipe
 from diachrony.corpus.store.files import key
+lazy from diachrony.analyses.terms.encoding.arithmetic import prepare
 
 _SUBWORDS_A_BATCH = {"cpu": 512, "cuda": 32_768, "mps": 8192}
 
@@ -29,8 +30,6 @@ class Context:
 
 class Encoder:
     def __init__(self, recipe: Recipe) -> None:
-        from diachrony.analyses.terms.encoding.arithmetic import prepare
-
         self.recipe = recipe
         self.tokenizer = models.load_tokenizer(recipe.model)
         network = models.load_network(recipe.model, max(recipe.layers))

@@ -9,6 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import torch
+lazy from huggingface_hub import snapshot_download, try_to_load_from_cache
+lazy from transformers import AutoConfig, AutoModel, AutoTokenizer
+lazy from transformers.utils import logging
+
 from diachrony.corpus.store.files import key_of_files
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
@@ -54,8 +59,6 @@ def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
     config = try_to_load_from_cache(name, "config.json")
     if isinstance(config, str):
         folder = Path(config).parent
@@ -94,7 +97,7 @@ def find_model(name: str | Path) -> Model:
             if key in config
         )
         width = next(config[key] for key in ("hidden_size", "dim", "n_embd", "d_model") if key in config)
-    except (OSError, ValueError, StopIteration):
+    except OSError, ValueError, StopIteration:
         raise _unloadable(name, "it has no config.json that describes a text encoder") from None
     files = [*weights, *(path for path in _files(folder, _COMPANIONS) if path.name != "run.json")]
     identity = _identity(tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files))
@@ -124,8 +127,6 @@ def choose_layers(model: Model, layers: str | int) -> tuple[int, ...]:
 @contextmanager
 def loading(model: Model) -> Iterator[dict[str, Any]]:
     """Options for `from_pretrained`, with its chatter silenced and its failures named."""
-    from transformers.utils import logging
-
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
@@ -137,8 +138,6 @@ def loading(model: Model) -> Iterator[dict[str, Any]]:
 
 
 def load_tokenizer(model: Model) -> Any:
-    from transformers import AutoTokenizer
-
     with loading(model) as options:
         tokenizer = AutoTokenizer.from_pretrained(model.folder, **options)
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -148,9 +147,6 @@ def load_tokenizer(model: Model) -> Any:
 
 def load_network(model: Model, highest_layer: int) -> Any:
     """The encoder in single precision, without the layers above `highest_layer` where that changes nothing."""
-    import torch
-    from transformers import AutoConfig, AutoModel
-
     with loading(model) as options:
         config = AutoConfig.from_pretrained(model.folder, **options)
         if model.kind in BERT_LIKE:
@@ -172,6 +168,4 @@ def length_limit(network: Any) -> int:
 
 
 def best_device() -> str:
-    import torch
-
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"

@@ -3,8 +3,6 @@
 An automaton is built from its end: a `Builder` is given the states that follow it, and returns those that begin it.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """What a query asks for, in whichever syntax it was written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
