@@ -41,7 +41,7 @@ def plain_script(years, counts, shuffles=0, dates=None):
 
 if __name__ == "__main__":
     path = corpus("rsc").path
-    dy.info(path)
+    dy.divergence(path, unit="word")  # Neither side is timed while it loads its libraries.
     bare, result = timed(dy.divergence, path, unit="word", shuffles=0)
     floors = timed(dy.divergence, path, unit="word")[0]
     counting, (years, counts) = timed(counted)
@@ -53,11 +53,15 @@ if __name__ == "__main__":
         [
             ("curve and features", bare, counting + script, (counting + script) / bare),
             ("the same, with the script's counting left out", bare, script, script / bare),
-            ("with 199 shuffles (the script's scaled up from 3)", floors, with_floors, with_floors / floors),
+            (
+                "with floors from 199 draws (the script's scaled up from 3 shuffles)",
+                floors,
+                with_floors,
+                with_floors / floors,
+            ),
         ],
     )
     agreement = np.corrcoef(result.timeline["future"], [value for value, _ in curve.values()])[0, 1]
     print(f"The two curves correlate {agreement:.3f}.")
-    print(
-        "The command with floors takes {:.1f} s and {:.1f} GB.".format(*command("divergence", path, "--unit", "word"))
-    )
+    times = [command("divergence", path, "--unit", "word")[0] for _ in range(7)]
+    print(f"The command with floors takes {np.median(times):.1f} s ({min(times):.1f} to {max(times):.1f} in 7 runs).")

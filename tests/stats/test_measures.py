@@ -9,6 +9,7 @@ from scipy.spatial import distance
 
 from diachrony.stats import clustering, geometry, information, kld, shift, spread
 from diachrony.stats.pooling import pooled_entropy
+from diachrony.stats.sparse_rows import moments
 
 random = np.random.default_rng(0)
 COUNTS = random.poisson(2, (9, 7)) + np.eye(9, 7, dtype=int)
@@ -26,7 +27,7 @@ def test_entropies():
 
 def test_welch():
     rates, matrix = COUNTS / COUNTS.sum(axis=1, keepdims=True), sparse.csr_array(COUNTS)
-    found = kld.welch(kld.moments(matrix[:4]), 4, kld.moments(matrix[4:]), 5)
+    found = kld.welch(moments(matrix, np.arange(4)), 4, moments(matrix, np.arange(4, 9)), 5)
     assert found == pytest.approx(stats.ttest_ind(rates[:4], rates[4:], equal_var=False).pvalue)
 
 

@@ -1,11 +1,15 @@
 """The command `diachrony`: one subcommand for each verb of the library, with the same options and defaults."""
 
+import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
 
 from diachrony.errors import DiachronyError
+lazy from diachrony.cli.commands import application
+lazy from diachrony.cli.printing import printable
+lazy from diachrony.corpus.executor import stop_workers
 
 
 def run() -> int:
@@ -14,15 +18,12 @@ def run() -> int:
         return main(sys.argv[1:])
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        from diachrony.corpus.executor import stop_workers
-
         stop_workers()
+        gc.freeze()  # On its way out, Python would search the libraries' objects for garbage for up to a second.
 
 
 def main(arguments: Sequence[str]) -> int:
     try:
-        from diachrony.cli.commands import application
-
         application(arguments[0] if arguments else "")(arguments)
     except DiachronyError as error:
         return _fail(str(error))
@@ -41,7 +42,5 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    from diachrony.cli.printing import printable
-
     print(f"diachrony: {printable(message)}", file=sys.stderr)
     return status

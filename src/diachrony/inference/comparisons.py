@@ -105,14 +105,13 @@ def family(tests: Sequence[Comparison], repeat: Callable[[int, int], Comparison]
     return settle(tests, lambda test: (test.p, test.p_authors), repeat, level)
 
 
-def word_weights(counts: sparse.csr_array) -> np.ndarray:
+def word_weights(counts: sparse.csr_array, sizes: np.ndarray) -> np.ndarray:
     """What to multiply each word's counts by: one over the root of its rate, as in a chi-squared distance.
 
     A document that has a word often lowers that word's weight. In that rate, documents count by the root of their
     size. Counted by size, long ones would lower their own words most, and counted alike, short ones would. Either way
     length would pass for change. A word is taken to occur ten more times, since the rarest are mostly noise.
     """
-    sizes = counts.sum(axis=1, dtype=np.float64)
     factors = 1 / np.sqrt(np.maximum(sizes, 1))
     factors *= sizes.sum() / (factors @ sizes)
     return np.sqrt(sizes.sum() / (factors.astype(np.float32) @ counts + 10)).astype(np.float32)

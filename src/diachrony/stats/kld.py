@@ -1,7 +1,7 @@
 """Kullback-Leibler divergence between two sets of documents (Bizzoni et al. 2020, equation 1), and its features."""
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 
 def smoothed(counts: np.ndarray, total: np.ndarray | float, background: np.ndarray, smoothing: float) -> np.ndarray:
@@ -15,15 +15,8 @@ def contributions(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np
     return first * ratio, -second * ratio
 
 
-def moments(counts: sparse.csr_array) -> np.ndarray:
-    """(3, features): sums over the rows of `counts`, of their relative frequencies, and of the squares of those."""
-    rates = counts.data / np.repeat(counts.sum(axis=1, dtype=np.float64), np.diff(counts.indptr))
-    columns = counts.indices.astype(np.intp)
-    return np.stack([np.bincount(columns, values, counts.shape[1]) for values in (counts.data, rates, rates**2)])
-
-
 def welch(first: np.ndarray, n_first: int, second: np.ndarray, n_second: int) -> np.ndarray:
-    """Two-sided p of Welch's t-test on relative frequencies per document, zeros included, from `moments`.
+    """Two-sided p of Welch's t-test on relative frequencies per document, zeros included, from `sparse_rows.moments`.
 
     A feature that does not vary on either side gets 1 if the sides agree and 0 if they do not.
     """

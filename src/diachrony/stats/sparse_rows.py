@@ -1,7 +1,5 @@
 """The operations of `rows` for counts of words, in compiled loops."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numba
@@ -47,6 +45,27 @@ class SparseRows:
             _squared_lengths(simd.shape(_AT_ONCE), self.columns, weights.astype(np.float32), block.copy(), sums)
             found.append(sums.sum(axis=0, dtype=np.float64))
         return np.concatenate(found)[:n]
+
+
+def moments(counts: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
+    """(3, features): sums over `rows` of the counts, of their relative frequencies, and of the squares of those."""
+    sums = np.zeros((counts.shape[1], 3))
+    _add_moments((counts.indptr, counts.indices, counts.data), rows, sums)
+    return sums.T
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_moments(matrix: tuple, rows: np.ndarray, sums: np.ndarray) -> None:
+    row_bounds, columns, values = matrix
+    for row in rows:
+        entries, size = range(row_bounds[row], row_bounds[row + 1]), 0.0
+        for entry in entries:
+            size += values[entry]
+        for entry in entries:
+            column, rate = columns[entry], values[entry] / size
+            sums[column, 0] += values[entry]
+            sums[column, 1] += rate
+            sums[column, 2] += rate**2
 
 
 @numba.njit(cache=True, nogil=True)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.divergence.contrast import Side
 from diachrony.analyses.divergence.sliding import Sliding
 from diachrony.analyses.divergence.windows import even_split
 from diachrony.analysis import Tables, generator
@@ -15,7 +14,6 @@ from diachrony.inference import claims, comparisons
 from diachrony.inference.claims import FOUND, VERDICTS, Claim, Date, Evidence
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.families import Family
-from diachrony.stats import kld
 from diachrony.wording import listed, number, plural, quoted
 
 _SUBJECTS = {"word": "the use of words", "lemma": "the vocabulary", "pos3": "grammar"}
@@ -108,7 +106,7 @@ def _dates_of_peak(sliding: Sliding, timeline: pl.DataFrame, date: Date) -> tupl
         sliding.windows.edges[sliding.measurable, 1],
         sliding.windows.edges[sliding.measurable[place]],
     )
-    low, high = max([first, *days[is_lower & (days < day)]]), min([stop - 1, *days[is_lower & (days > day)]])
+    low, high = max([first, *days[is_lower & (days < day)]]), min([stop - periods.DAY, *days[is_lower & (days > day)]])
     limits = periods.shown(np.array([low, high]), sliding.windows.unit)
     return date, limits[0], limits[1]
 
@@ -169,7 +167,7 @@ def _slow_change(sliding: Sliding, n_dates: int) -> Claim | None:
     evidence = Evidence.each(family, chance)[0]
     if evidence.verdict not in FOUND:
         return None
-    divergences, features = contrast.measure(*(Side(own, kld.moments(contrast.counts.matrix[own])) for own in rows))
+    divergences, features = contrast.measure(*map(contrast.side, rows))
     excess = _excess(family.tests[0].columns("future", divergences["future"]), "future_")
     statement = f"no single date stands out, but {_either_side(sliding, edges, excess)}"
     features = contrast.with_phrases(
@@ -186,7 +184,7 @@ def _either_side(sliding: Sliding, edges: np.ndarray, excess: str) -> str:
 
 def _dates_of_split(sliding: Sliding, edges: np.ndarray) -> list[Date]:
     """One comparison cannot tell when, between its ends, the change came."""
-    return periods.shown(np.array([edges[1], edges[0], edges[2] - 1]), sliding.windows.unit).to_list()
+    return periods.shown(np.array([edges[1], edges[0], edges[2] - periods.DAY]), sliding.windows.unit).to_list()
 
 
 def about_sides(

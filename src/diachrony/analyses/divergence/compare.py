@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from diachrony.analyses.divergence.claims import about_sides
-from diachrony.analyses.divergence.contrast import Contrast, Contrasting, Side, leading_features
+from diachrony.analyses.divergence.contrast import Contrast, Contrasting, leading_features
 from diachrony.analysis import Analysis, Tables, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.errors import DiachronyError, TooLittleData
@@ -14,7 +14,6 @@ from diachrony.inference import comparisons
 from diachrony.inference.chance import Chance
 from diachrony.inference.claims import Evidence, claims_table
 from diachrony.inference.comparisons import Comparison
-from diachrony.stats import kld
 
 SIDES = ("first", "second")
 _EXAMPLES = 5
@@ -53,7 +52,7 @@ def _compare(corpus: Corpus, chosen: np.ndarray, chance: Chance, settings: Setti
     for text, own in zip(settings.filters, rows.values(), strict=True):
         if len(own) < settings.min_documents:
             raise TooLittleData(f"{text!r} gives {len(own)} documents, and a side needs {settings.min_documents}.")
-    first, second = (Side(own, kld.moments(counts.matrix[own])) for own in rows.values())
+    first, second = map(contrast.side, rows.values())
     divergences, listed = contrast.measure(second, first)
     listed = contrast.with_phrases(listed, [rows[side] for side in listed["direction"]])
     features = contrast.named(listed)

@@ -16,7 +16,7 @@ from diachrony.inference.chance import LEVEL, Chance, Testing
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.families import q_values
 from diachrony.stats import kld
-from diachrony.stats.sparse_rows import SparseRows
+from diachrony.stats.sparse_rows import SparseRows, moments
 
 FEATURES = {
     "direction": pl.String,
@@ -60,7 +60,7 @@ class Contrasting(Counting):
 
 @dataclass(frozen=True)
 class Side:
-    """Some documents: their rows in the counts, and the sums that `kld.moments` gives for them."""
+    """Some documents: their rows in the counts, and the sums that `moments` gives for them."""
 
     rows: np.ndarray
     moments: np.ndarray
@@ -77,9 +77,11 @@ class Contrast:
     def __init__(self, counts: Counts, chance: Chance, settings: Contrasting, names: tuple[str, str]) -> None:
         self.counts, self.chance, self.settings, self.names = counts, chance, settings, names
         self.background = counts.totals / counts.totals.sum()
-        self._weights = comparisons.word_weights(counts.matrix)
-        self._sizes = counts.matrix.sum(axis=1, dtype=np.float64)
+        self._weights = comparisons.word_weights(counts.matrix, counts.sizes)
         self.usable = np.diff(counts.matrix.indptr) > 0
+
+    def side(self, rows: np.ndarray) -> Side:
+        return Side(rows, moments(self.counts.matrix, rows))
 
     def contributions(self, first: np.ndarray, second: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, ...]:
         """The features' parts of each direction's divergence, from the two sides' summed counts."""
@@ -111,8 +113,10 @@ class Contrast:
         """Whether two sets of rows differ beyond chance, in a chi-squared distance. Small divergences follow that."""
         rows = np.concatenate([first, second])
         later, chance = np.arange(len(rows)) >= len(first), self.chance[rows].with_draws(n_draws)
+        if not n_draws:
+            return Comparison(n_draws=0, n_units=len(np.unique(chance.units)))
         weighted = SparseRows.of(self.counts.matrix, rows, self._weights)
-        return comparisons.compare(weighted, self._sizes[rows], later, chance, random)
+        return comparisons.compare(weighted, self.counts.sizes[rows], later, chance, random)
 
     def named(self, features: pl.DataFrame) -> pl.DataFrame:
         """`features` with each one's name, and the query that finds it, in place of its place."""

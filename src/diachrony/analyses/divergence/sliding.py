@@ -35,7 +35,7 @@ class Sliding:
         self._stretch = lru_cache(maxsize=48)(self._sum_stretch)
 
     def _sum_stretch(self, number: int) -> np.ndarray:
-        return kld.moments(self.contrast.counts.matrix[self._cuts[number] : self._cuts[number + 1]])
+        return self.contrast.side(np.arange(*self._cuts[number : number + 2])).moments
 
     def rows(self, point: int, direction: str) -> np.ndarray:
         low, high = self._bounds[point, 1:] if direction == "future" else self._bounds[point, :2]
@@ -43,17 +43,17 @@ class Sliding:
 
     def sides(self, point: int) -> tuple[Side, Side]:
         """The past and the future of a date."""
-        sides = []
-        for direction, bounds in (("past", self._bounds[point, :2]), ("future", self._bounds[point, 1:])):
-            stretches = range(*np.searchsorted(self._cuts, bounds))
-            if len(stretches) > 20:
-                sums = kld.moments(self.contrast.counts.matrix[bounds[0] : bounds[1]])
-            else:
-                sums = np.zeros((3, len(self.contrast.background)))
-                for number in stretches:
-                    sums += self._stretch(number)
-            sides.append(Side(self.rows(point, direction), sums))
-        return sides[0], sides[1]
+        return self._side(point, "past"), self._side(point, "future")
+
+    def _side(self, point: int, direction: str) -> Side:
+        bounds = self._bounds[point, 1:] if direction == "future" else self._bounds[point, :2]
+        rows, stretches = self.rows(point, direction), range(*np.searchsorted(self._cuts, bounds))
+        if len(stretches) > 20:
+            return self.contrast.side(rows)
+        sums = np.zeros((3, len(self.contrast.background)), order="F")
+        for number in stretches:
+            sums += self._stretch(number)
+        return Side(rows, sums)
 
     def measure(self, point: int) -> tuple[dict[str, float], pl.DataFrame]:
         divergences, features = self.contrast.measure(*self.sides(point))
@@ -68,8 +68,8 @@ class Sliding:
         counts = self.contrast.counts
         places = np.array([counts.place(name) for name in names], np.int64)
         values = np.full((2, len(self._bounds), len(places)), np.nan)
-        columns, sizes = counts.matrix[:, places].toarray(), counts.matrix.sum(axis=1, dtype=np.float64)
-        summed = np.vstack([np.zeros(len(places) + 1), np.cumsum(np.column_stack([columns, sizes]), axis=0)])
+        columns = counts.matrix[:, places].toarray()
+        summed = np.vstack([np.zeros(len(places) + 1), np.cumsum(np.column_stack([columns, counts.sizes]), axis=0)])
         windows = np.diff(summed[self._bounds[self.measurable]], axis=1)
         shares = kld.smoothed(
             windows[..., :-1], windows[..., -1:], self.contrast.background[places], self.settings.smoothing

@@ -1,10 +1,9 @@
 """How often each document uses each word, lemma or part-of-speech trigram."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +44,12 @@ class Counts:
         for first in range(0, self.matrix.nnz, step):
             totals += np.bincount(self.matrix.indices[first:][:step], self.matrix.data[first:][:step], len(totals))
         return totals
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """Each document's sum. SciPy's own would first copy and sort the counts."""
+        bounds = self.matrix.indptr
+        return np.array([self.matrix.data[low:high].sum(dtype=np.float64) for low, high in pairwise(bounds)])
 
     def only(self, features: np.ndarray) -> Counts:
         """The features at these places, in this order."""

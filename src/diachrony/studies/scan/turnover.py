@@ -8,6 +8,7 @@ from diachrony.corpus.search.counts import count
 from diachrony.inference.chance import LEVEL
 from diachrony.inference.families import q_values
 from diachrony.stats import kld
+from diachrony.stats.sparse_rows import moments
 
 _LEAST_RATIO = 2
 
@@ -17,7 +18,7 @@ def turnover(corpus: Corpus, period: np.ndarray, usable: np.ndarray) -> pl.DataF
     counts, measured = count(corpus, "word"), np.flatnonzero(usable)
     third, has_words = max(1, round(len(measured) / 3)), np.diff(counts.matrix.indptr) > 0
     rows = [np.flatnonzero(np.isin(period, side) & has_words) for side in (measured[:third], measured[-third:])]
-    early, late = (kld.moments(counts.matrix[each]) for each in rows)
+    early, late = (moments(counts.matrix, each) for each in rows)
     p = kld.welch(early, len(rows[0]), late, len(rows[1]))
     table = pl.DataFrame(
         {"word": counts.names, "early_count": early[0], "late_count": late[0], "p": p, "q": q_values(p)}
