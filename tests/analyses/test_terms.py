@@ -44,6 +44,21 @@ def test_the_peak_is_explained(current):
         current.explain(1751)
 
 
+def test_a_greater_shift_by_one_writer_is_not_hidden_by_one_that_holds_among_authors(make):
+    frame, is_last = papers(), pl.col("year") >= 1800
+    frame = frame.with_columns(
+        author=pl.when(is_last).then(pl.lit("Faraday")).otherwise("author"),
+        text=pl.when(is_last)
+        .then(pl.format("Pay {} pounds in current coin. The current account is {}.", "id", "id"))
+        .otherwise("text"),
+    )
+    result = dy.term(make(frame["text"], year=frame["year"], author=frame["author"]), "current", heads=False, **QUICK)
+    steps = result.claims.filter(pl.col("sentence").str.contains("greatest shift"))
+    assert steps.select("date", "verdict").rows() == [(CHANGE, "change"), (1800, "authors")]
+    assert "holds among authors" in steps["sentence"][0]
+    assert result.timeline.sort("prt_excess")["start"][-1] == 1800
+
+
 def test_random_dates_show_no_change(unchanging):
     result = dy.term(unchanging, "current", heads=False, **QUICK)
     assert set(result.claims["verdict"]) == {"none"} and result.trends["p"].min() > 0.01

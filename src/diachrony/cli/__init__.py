@@ -19,7 +19,10 @@ def run() -> int:
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         stop_workers()
-        gc.freeze()  # On its way out, Python would search the libraries' objects for garbage for up to a second.
+        # On its way out, Python searches the libraries' objects for garbage, for up to a second. PyTorch's bindings
+        # report a leak unless it does.
+        if "torch" not in sys.modules:
+            gc.freeze()
 
 
 def main(arguments: Sequence[str]) -> int:

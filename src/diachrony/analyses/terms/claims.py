@@ -31,10 +31,10 @@ def about(term: Traced, n_sampled: int | None) -> list[Claim]:
     if measured.halves is None:
         reason = f"fewer than two periods have enough usages of “{query}” to be compared"
         return [claims.untestable(query, reason, "A longer --period, or more texts,")]
-    made = [_halves(term, measured.halves), _steps(term)]
+    made = [_halves(term, measured.halves)]
     # With two neighbouring periods, the one step is the halves again.
-    if len(measured.steps) == 1 and measured.usable.sum() == 2:
-        made.pop()
+    if len(measured.steps) != 1 or measured.usable.sum() != 2:
+        made += _steps(term)
     made.sort(key=lambda claim: VERDICTS.index(claim.verdict))
     if n_sampled:
         made[0] = made[0].followed_by(f"This rests on a sample of {n_sampled:,} usages.")
@@ -86,35 +86,45 @@ def _called(cluster: dict[str, Any]) -> str:
 
 def greatest(steps: list[Sides]) -> Sides:
     """Among the steps with the best verdict, the one that goes furthest beyond its floor."""
-    return min(
-        steps,
-        key=lambda step: (VERDICTS.index(step.evidence.verdict), -np.nan_to_num(step.prt.columns()["prt_excess"])),
-    )
+    return min(steps, key=lambda step: (VERDICTS.index(step.evidence.verdict), -_excess(step)))
 
 
-def _steps(term: Traced) -> Claim:
-    query, periods = term.query, term.periods
+def _excess(step: Sides) -> float:
+    return float(np.nan_to_num(step.prt.columns()["prt_excess"]))
+
+
+def _steps(term: Traced) -> list[Claim]:
+    """The greatest step that passes. If that holds among documents alone, first the greatest among authors."""
+    query = term.query
     tested = [step for step in term.measured.steps if step.evidence.verdict != "untestable"]
     if not tested:
         reason = f"no two neighbouring periods have enough usages of “{query}” for a test"
-        return claims.untestable(query, reason, "A longer --period")
-    top = greatest(tested)
-    if top.evidence.verdict == "none":
+        return [claims.untestable(query, reason, "A longer --period")]
+    passing = [step for step in tested if step.evidence.verdict in FOUND]
+    if not passing:
         statement = (
             f"from one period to the next, the use of “{query}” shows no change beyond chance in "
             f"{plural(len(tested), 'step')}"
         )
         evidence = Evidence.best([step.evidence for step in tested])
-        return claims.not_found(query, evidence, statement, _missed(tested, 3 * len(tested)))
+        return [claims.not_found(query, evidence, statement, _missed(tested, 3 * len(tested)))]
+    tally = (
+        f"Of {plural(len(tested), 'step')} from one period to the next, {len(passing)} "
+        f"{'goes' if len(passing) == 1 else 'go'} beyond chance."
+    )
+    surest, largest = greatest(passing), max(passing, key=_excess)
+    last = _step(term, largest, "beyond chance").followed_by(tally)
+    return [last] if surest is largest else [_step(term, surest, "that holds among authors"), last]
+
+
+def _step(term: Traced, step: Sides, kind: str) -> Claim:
+    periods = term.periods
     statement = (
-        f"the use of “{query}” shifts most between {periods.span(top.earlier)} and {periods.span(top.later)}, with a "
-        f"PRT of {top.prt.value:.3f} where chance gives {top.prt.columns()['prt_floor']:.3f}"
+        f"in the use of “{term.query}”, the greatest shift {kind} is between {periods.span(step.earlier)} and "
+        f"{periods.span(step.later)}, with a PRT of {step.prt.value:.3f} where chance gives "
+        f"{step.prt.columns()['prt_floor']:.3f}"
     )
-    dates, n_found = _dates(periods, top), sum(step.evidence.verdict in FOUND for step in tested)
-    claim = claims.found(query, top.evidence, statement, "step", dates).followed_by(
-        f"Of {plural(len(tested), 'step')} from one period to the next, {n_found} {'goes' if n_found == 1 else 'go'} "
-        "beyond chance."
-    )
-    limits: Any = dates
-    near = [date for date in term.breaks if limits[1] < date <= limits[2]]
+    dates: Any = _dates(periods, step)
+    claim = claims.found(term.query, step.evidence, statement, "step", dates)
+    near = [date for date in term.breaks if dates[1] < date <= dates[2]]
     return claim.followed_by(f"Caution: the quality of the text breaks at {near[0]}.") if near else claim
