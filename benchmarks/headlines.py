@@ -33,7 +33,8 @@ PLANTED_QUERY = "congress|government|nation|people|american|states"
 TERM, DONORS, ENCODER = "this", {"and"}, "sentence-transformers/all-MiniLM-L6-v2"
 # Runs with random dates and with each plant, for each design. The slow verbs get fewer.
 RUNS = {
-    **dict.fromkeys(("frequency", "divergence", "compare", "entropy", "topics"), (100, 30)),
+    "frequency": (100, 100),
+    **dict.fromkeys(("divergence", "compare", "entropy", "topics"), (100, 30)),
     "term": (20, 6),
     "vectors": (10, 0),
     "scan": (4, 4),
