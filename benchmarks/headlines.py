@@ -36,8 +36,8 @@ RUNS = {
     "frequency": (100, 100),
     **dict.fromkeys(("divergence", "compare", "entropy", "topics"), (100, 30)),
     "term": (20, 6),
-    "vectors": (10, 0),
-    "scan": (4, 4),
+    "vectors": (30, 0),
+    "scan": (10, 8),
 }
 # The share of a text that a plant replaces at its height, or for a term the share of the donors' uses. For
 # entropy, one common word takes that share of the text.
