@@ -1,5 +1,9 @@
 """Each statistic against an independent computation."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -105,3 +109,20 @@ def test_affinity_propagation_gives_nothing_without_convergence():
     assert len(set(zip(labels, np.arange(90) // 30, strict=True))) == 3
     assert clustering.affinity_propagation(blobs, np.arange(90), random, iterations=5).size == 0
     assert range(2, 7)[clustering.silhouettes(blobs, range(2, 7), random).argmax()] == 3
+
+
+def test_the_map_is_drawn_on_one_thread_even_if_it_is_the_first_to_load_scikit_learn():
+    program = """
+import numpy as np, sys, threadpoolctl
+from diachrony.stats import clustering
+
+def watch(frame, event, _):
+    if event == "call" and frame.f_code.co_name == "_tsne":
+        print(max(pool["num_threads"] for pool in threadpoolctl.threadpool_info()))
+
+random = np.random.default_rng(0)
+sys.setprofile(watch)
+clustering.plane(random.normal(size=(10, 4)), random)
+"""
+    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).split() == ["1"]

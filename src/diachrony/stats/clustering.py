@@ -57,9 +57,11 @@ def plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
     if len(vectors) < 4 or not np.ptp(vectors, axis=0).any():
         return np.zeros((len(vectors), 2))
     seed = random.integers(2**31)
+    # Naming these loads their thread pools, and only a loaded pool can be limited.
+    reduction = PCA(min(40, *vectors.shape), random_state=seed)
+    embedding = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), max_iter=500, random_state=seed)
     with threadpool_limits(1):
-        reduced = PCA(min(40, *vectors.shape), random_state=seed).fit_transform(vectors)
-        return TSNE(perplexity=min(30, (len(vectors) - 1) / 3), max_iter=500, random_state=seed).fit_transform(reduced)
+        return embedding.fit_transform(reduction.fit_transform(vectors))
 
 
 def keyness(counts: np.ndarray) -> np.ndarray:
