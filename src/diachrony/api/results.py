@@ -21,7 +21,6 @@ from diachrony.report.blocks import Section
 from diachrony.sources.outputs import RUN, RUN_FORMAT, read_run
 from diachrony.version import __version__
 lazy from diachrony.report import page as pages
-lazy from diachrony.report.page import summary
 
 _LIBRARIES = ("numpy", "scipy", "polars", "scikit-learn", "numba", "spacy", "torch", "transformers")
 
@@ -83,7 +82,7 @@ class Result[A: Analysis[Any]]:
         figures = self.section.figures
         shown = [figures[self.section.main or next(iter(figures))]] if figures else []
         drawn = "".join(charts.files.render(figure.specification, "svg").decode() for figure in shown)
-        return {"text/html": summary(self.section, drawn), "text/plain": repr(self)}
+        return {"text/html": pages.summary(self.section, drawn), "text/plain": repr(self)}
 
     def save(self, folder: File, *, page: bool = True) -> Path:
         """Write every table as CSV, every figure as SVG, a page that shows them, and `run.json`."""

@@ -18,7 +18,6 @@ lazy from diachrony.api.results import Result
 lazy from diachrony.corpus.corpus import Corpus
 lazy from diachrony.report import cells
 lazy from diachrony.report.blocks import Passages, Section, Table
-lazy from diachrony.report.cells import runs_right_to_left
 
 _MOST_ROWS = 60
 
@@ -99,5 +98,5 @@ def _lines(passages: Passages) -> None:
         left, right = set_cell_size(row["left"][::-1], side)[::-1], set_cell_size(row["right"], side)
         line = f"{left}  {row['match']}  {right}"
         # An isolate lets a terminal that knows such scripts turn the line around, and keeps the id out of it.
-        line = f"\u2067{line}\u2069" if runs_right_to_left(row) else line.rstrip()
+        line = f"\u2067{line}\u2069" if cells.runs_right_to_left(row) else line.rstrip()
         print(printable(f"{row['date']:<{dates}}  {row['id']:<{ids}}  {line}"))

@@ -37,8 +37,11 @@ class Sliding:
     def _sum_stretch(self, number: int) -> np.ndarray:
         return self.contrast.side(np.arange(*self._cuts[number : number + 2])).moments
 
+    def _ends(self, point: int, direction: str) -> np.ndarray:
+        return self._bounds[point, 1:] if direction == "future" else self._bounds[point, :2]
+
     def rows(self, point: int, direction: str) -> np.ndarray:
-        low, high = self._bounds[point, 1:] if direction == "future" else self._bounds[point, :2]
+        low, high = self._ends(point, direction)
         return low + np.flatnonzero(self.contrast.usable[low:high])
 
     def sides(self, point: int) -> tuple[Side, Side]:
@@ -46,8 +49,7 @@ class Sliding:
         return self._side(point, "past"), self._side(point, "future")
 
     def _side(self, point: int, direction: str) -> Side:
-        bounds = self._bounds[point, 1:] if direction == "future" else self._bounds[point, :2]
-        rows, stretches = self.rows(point, direction), range(*np.searchsorted(self._cuts, bounds))
+        rows, stretches = self.rows(point, direction), range(*np.searchsorted(self._cuts, self._ends(point, direction)))
         if len(stretches) > 20:
             return self.contrast.side(rows)
         sums = np.zeros((3, len(self.contrast.background)), order="F")
