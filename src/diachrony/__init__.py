@@ -1,7 +1,7 @@
 """Study how words, concepts and style change in dated text."""
 
 from diachrony.api.corpora import export, info, ingest, open
-from diachrony.api.divergences import compare, divergence, entropy
+from diachrony.api.divergences import compare, divergence, entropy, style
 from diachrony.api.lookups import collocates, concordance, frequency
 from diachrony.api.models import scan, topics, vectors
 from diachrony.api.studies import demo, repeat, study
@@ -30,6 +30,7 @@ __all__ = [
     "repeat",
     "scan",
     "study",
+    "style",
     "term",
     "topics",
     "vectors",

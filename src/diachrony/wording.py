@@ -29,7 +29,16 @@ def probability(value: float | None, letter: str = "p") -> str:
 
 def number(value: float) -> str:
     """Three significant digits, without an exponent where one can be avoided."""
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+
+
+def per_million(rate: float) -> str:
+    return f"{number(rate)} per million"
+
+
+def percent(share: float) -> str:
+    """Whole numbers from 10% on, and two significant digits below."""
+    return f"{share:.0%}" if abs(share) >= 0.095 else f"{float(f'{100 * share:.2g}'):f}".rstrip("0").rstrip(".") + "%"
 
 
 def capitalised(text: str) -> str:

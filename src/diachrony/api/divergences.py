@@ -8,7 +8,7 @@ from diachrony.api.verbs import verb
 
 if TYPE_CHECKING:
     from diachrony.api.follow_ups import Divergence
-    from diachrony.api.typed_results import Comparison, Entropy
+    from diachrony.api.typed_results import Comparison, Entropy, Style
 
 
 @verb
@@ -21,6 +21,7 @@ def divergence(
     span: str | None = None,
     feature: Texts = (),
     by: str | None = None,
+    adjust: str | None = None,
     shuffles: int = 199,
     shuffle_by: str | None = None,
     smoothing: float = 0.005,
@@ -59,6 +60,7 @@ def divergence(
         top=top,
         unit=unit,
         by=by,
+        adjust=adjust,
         shuffles=shuffles,
         shuffle_by=shuffle_by,
         min_count=min_count,
@@ -78,6 +80,7 @@ def compare(
     *,
     unit: str = "lemma",
     by: str | None = None,
+    adjust: str | None = None,
     shuffles: int = 199,
     shuffle_by: str | None = None,
     smoothing: float = 0.005,
@@ -108,6 +111,7 @@ def compare(
         top=top,
         unit=unit,
         by=by,
+        adjust=adjust,
         shuffles=shuffles,
         shuffle_by=shuffle_by,
         min_count=min_count,
@@ -119,12 +123,52 @@ def compare(
 
 
 @verb
+def style(
+    corpus: Source,
+    *,
+    period: Time = None,
+    by: str | None = None,
+    adjust: str | None = None,
+    shuffles: int = 199,
+    shuffle_by: str | None = None,
+    min_documents: int = 3,
+    seed: int = 0,
+    **shared: Unpack[Shared],
+) -> "Style":
+    """Named features of grammar and style over time: passives, relative clauses, pronouns and more.
+
+    Parameters
+    ----------
+    min_documents
+        A period with fewer documents gets no test of its own.
+    """
+    from diachrony.analyses.audit.language import without_foreign
+    from diachrony.analyses.style.style import Settings, style
+    from diachrony.api.typed_results import Style
+    from diachrony.report.sections import style as sections
+
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        period=period,
+        by=by,
+        adjust=adjust,
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_documents=min_documents,
+        seed=seed,
+    )
+    native, notes = without_foreign(corpus)
+    return Style(corpus, style(native, settings).with_notes_first(notes), sections.style)
+
+
+@verb
 def entropy(
     corpus: Source,
     *,
     unit: str = "word",
     period: Time = None,
     by: str | None = None,
+    adjust: str | None = None,
     shuffles: int = 199,
     shuffle_by: str | None = None,
     min_count: int = 5,
@@ -143,6 +187,7 @@ def entropy(
         period=period,
         unit=unit,
         by=by,
+        adjust=adjust,
         shuffles=shuffles,
         shuffle_by=shuffle_by,
         min_count=min_count,

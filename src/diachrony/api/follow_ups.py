@@ -10,7 +10,7 @@ import polars as pl
 from diachrony.analysis import Analysis
 from diachrony.api.calls import VERBS
 from diachrony.api.options import File, Texts, many
-from diachrony.api.typed_results import Claiming
+from diachrony.api.typed_results import Claiming, Spreading
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.fields import give_names
 from diachrony.errors import DiachronyError
@@ -39,6 +39,12 @@ class Divergence(Claiming["DivergenceAnalysis"]):
     """The periods between the peaks."""
     passages: pl.DataFrame
     """Examples of the leading features at the peaks."""
+    eras: pl.DataFrame
+    """The corpus's own division of time, with what marks each era."""
+    era_features: pl.DataFrame
+    """What each era has more of than the others."""
+    era_passages: pl.DataFrame
+    """Examples of that."""
     contributions: pl.DataFrame
     """Single features' parts over time."""
     span: pl.DataFrame
@@ -51,7 +57,7 @@ class Divergence(Claiming["DivergenceAnalysis"]):
 
     def at(self, date: Any) -> pl.DataFrame:
         """The features that arrive and leave at the curve's nearest date."""
-        return self.features.filter(date=self.nearest(date))
+        return _ungrouped(self.analysis).at(date, 0)[0]
 
     def over(self, start: Any, end: Any) -> pl.DataFrame:
         """The features of a span, by the standard deviation of their contribution."""
@@ -67,9 +73,7 @@ class Divergence(Claiming["DivergenceAnalysis"]):
 
     def examples(self, date: Any, most: int = 4) -> pl.DataFrame:
         """A passage for each of the leading features at a date."""
-        from diachrony.analyses.divergence.contrast import leading_features
-
-        return _ungrouped(self.analysis).sliding.examples(leading_features(self.at(date), most, "direction"))
+        return _ungrouped(self.analysis).at(date, most)[1]
 
 
 class Nameable[A: Analysis[Any]](Claiming[A]):
@@ -86,7 +90,9 @@ class Nameable[A: Analysis[Any]](Claiming[A]):
         give_names(Path(self.settings["names_file"]), changes)
 
 
-class Term(Nameable["TermAnalysis"]):
+class Term(Nameable["TermAnalysis"], Spreading):
+    passages: pl.DataFrame
+    """Typical usages from before and after the change."""
     timeline: pl.DataFrame
     """Counts, shifts (`prt`, `apd`, `jsd`) and spreads (`aid`, `entropy`) by period."""
     overall: pl.DataFrame
@@ -160,6 +166,8 @@ class Topics(Nameable["TopicAnalysis"]):
     """Each topic's most probable words."""
     documents: pl.DataFrame
     """Each topic's leading documents."""
+    passages: pl.DataFrame
+    """Passages of each topic, from the span in which it is commonest."""
     mixtures: pl.DataFrame
     """Each document's topics."""
     hierarchy: pl.DataFrame

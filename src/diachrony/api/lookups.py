@@ -69,6 +69,7 @@ def frequency(
     *queries: Texts,
     period: Time = None,
     by: str | None = None,
+    adjust: str | None = None,
     case_sensitive: bool = False,
     regex: bool = False,
     shuffles: int = 199,
@@ -95,6 +96,7 @@ def frequency(
         queries=list(dict.fromkeys(many(queries))),
         period=period,
         by=by,
+        adjust=adjust,
         case_sensitive=case_sensitive,
         regex=regex,
         shuffles=shuffles,
@@ -125,7 +127,7 @@ def collocates(
     Parameters
     ----------
     unit
-        word or lemma.
+        word, lemma or phrase.
     span
         How many tokens on each side count as near.
     top

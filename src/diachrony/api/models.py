@@ -36,6 +36,7 @@ def topics(
     model: File | None = None,
     period: Time = None,
     by: str | None = None,
+    adjust: str | None = None,
     shuffles: int = 199,
     shuffle_by: str | None = None,
     min_documents: int = 3,
@@ -53,7 +54,7 @@ def topics(
     burn_in
         Passes before the documents' prior is learned.
     unit
-        word or lemma.
+        word, lemma or phrase.
     stop_words
         A file of words to leave out, besides the language's stop words.
     groups
@@ -83,6 +84,7 @@ def topics(
         model=str(model) if model else None,
         period=period,
         by=by,
+        adjust=adjust,
         shuffles=shuffles,
         shuffle_by=shuffle_by,
         min_documents=min_documents,
@@ -202,6 +204,7 @@ def scan(
     usages: int = 100,
     period: Time = None,
     by: str | None = None,
+    adjust: str | None = None,
     model: File | None = None,
     layers: str | int | None = None,
     precision: str = "auto",
@@ -234,6 +237,7 @@ def scan(
         usages=usages,
         period=period,
         by=by,
+        adjust=adjust,
         model=str(model) if model else None,
         layers=layers,
         precision=precision,

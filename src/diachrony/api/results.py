@@ -18,6 +18,7 @@ from diachrony.corpus.store.fields import write_csv
 from diachrony.corpus.store.files import atomically, is_free, remove, write_json
 from diachrony.errors import DiachronyError
 from diachrony.report.blocks import Section
+from diachrony.report.overview import Chapter
 from diachrony.sources.outputs import RUN, RUN_FORMAT, read_run
 from diachrony.version import __version__
 lazy from diachrony.report import page as pages
@@ -73,7 +74,8 @@ class Result[A: Analysis[Any]]:
         figures = self.section.figures
         if not figures or (name is not None and name not in figures):
             raise DiachronyError(f"There is no such figure. This result has: {', '.join(figures) or 'none'}.")
-        return charts.style.safe_to_save(figures[name or self.section.main or next(iter(figures))].chart)
+        name = name or self.section.main or next(iter(figures))
+        return charts.style.safe_to_save(figures[name].chart.properties(title=self.section.heading(name)))
 
     def __repr__(self) -> str:
         return "\n".join([self.section.title, *self.findings, *self.notes, f"Tables: {', '.join(self.tables)}"])
@@ -100,10 +102,10 @@ class Result[A: Analysis[Any]]:
             with atomically(folder / name) as temporary:
                 write(temporary)
         write_excluded(self.corpus, folder)
-        for name, figure in figures.items():
-            write_bytes(folder / f"{name}.svg", charts.files.render(figure.specification, "svg"))
+        for name in figures:
+            write_bytes(folder / f"{name}.svg", charts.files.render(self.section.exported(name), "svg"))
         if page:
-            chapter = pages.Chapter(self.call.verb, self.section.title, self.section)
+            chapter = Chapter(self.call.verb, self.section.title, self.section)
             write_bytes(
                 folder / "report.html",
                 pages.report(self.section.title, describe(self.corpus), [chapter], self.call.command).encode(),

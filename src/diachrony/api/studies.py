@@ -29,6 +29,7 @@ def study(
     window: Time = None,
     step: Time = None,
     by: str | None = None,
+    adjust: str | None = None,
     model: File | None = None,
     max_usages: int | None = None,
     all_usages: bool = False,
@@ -54,7 +55,7 @@ def study(
     title
         The report's title.
     only
-        Run only these sections: corpus, words, lemmas, grammar, entropy, scan, terms, topics, vectors.
+        Run only these sections: corpus, words, phrases, lemmas, grammar, style, entropy, scan, terms, topics, vectors.
     skip
         Leave these sections out.
     window
@@ -76,6 +77,7 @@ def study(
         window=window,
         step=step,
         by=by,
+        adjust=adjust,
         model=model,
         max_usages=max_usages,
         all_usages=all_usages,

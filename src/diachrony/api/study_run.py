@@ -23,6 +23,7 @@ from diachrony.inference.chance import units_of
 from diachrony.inference.claims import FOUND, claims_table
 from diachrony.progress import duration, say
 from diachrony.report import page
+from diachrony.report.overview import Chapter, overview
 from diachrony.studies import plan
 from diachrony.studies.plan import Settings, Step
 
@@ -46,7 +47,7 @@ class Study:
     @property
     def claims(self) -> pl.DataFrame:
         """The claims of all finished sections, with their dates as text."""
-        tables = {"": claims_table([], pl.Series(dtype=pl.String))}
+        tables = {"": claims_table([], pl.String)}
         tables.update(
             {key: result.tables["claims"] for key, result in self.results.items() if "claims" in result.tables}
         )
@@ -80,6 +81,8 @@ class Study:
         """A mistyped option would fail every section alike, so it stops the study at once."""
         self.corpus.divide(self._settings.period)
         units_of(self.corpus, self._settings.shuffle_by)
+        if self._settings.adjust:
+            self.corpus.values(self._settings.adjust, "--adjust")
         if self._settings.by:
             self.corpus.groups(self._settings.by)
 
@@ -102,11 +105,11 @@ class Study:
             self.problems[step.key] = f"This section could not be made. {error}"
             say(self.problems[step.key])
 
-    def chapters(self) -> list[page.Chapter]:
+    def chapters(self) -> list[Chapter]:
         return [
-            page.Chapter(step.key, step.title, self.results[step.key].section, step.key)
+            Chapter(step.key, step.title, self.results[step.key].section, step.key)
             if step.key in self.results
-            else page.Chapter(
+            else Chapter(
                 step.key, step.title, problem=self.problems.get(step.key, "Not finished yet. Reload this page later.")
             )
             for step in self._steps
@@ -129,10 +132,5 @@ class Study:
         write_bytes(self.report, page.report(self.title, describe(self.corpus), self.chapters()).encode())
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [
-                self.title,
-                *(finding for result in self.results.values() for finding in result.findings[:1]),
-                str(self.report),
-            ]
-        )
+        leads = [finding for _, finding in overview(self.chapters()).leads]
+        return "\n".join([self.title, *leads, str(self.report)])

@@ -13,6 +13,15 @@ class Claiming[A: Analysis[Any]](Result[A]):
     """A verdict and a sentence for each subject. The findings are those that are a `headline`."""
 
 
+class Spreading:
+    attestations: pl.DataFrame
+    """The first use in each of the ten earliest documents that have one."""
+    users: pl.DataFrame
+    """The authors and sources that use it, in order of their first use."""
+    spread: pl.DataFrame
+    """How many authors and sources use it in each period, and how many for the first time."""
+
+
 class Info(Result):
     timeline: pl.DataFrame
     """Documents, tokens and signs of noise by period."""
@@ -37,7 +46,7 @@ class Concordance(Result):
     """Each match with its context and citation."""
 
 
-class Frequency(Claiming):
+class Frequency(Claiming, Spreading):
     timeline: pl.DataFrame
     """`count`, `per_million` and `document_share` by query and period."""
     overall: pl.DataFrame
@@ -46,6 +55,15 @@ class Frequency(Claiming):
     """Sums over time."""
     trends: pl.DataFrame
     """The least-squares slope of each curve and of its floor, with its test."""
+
+
+class Style(Claiming):
+    timeline: pl.DataFrame
+    """`count`, `per_million` and `document_share` by feature and period, with the `query` that finds the feature."""
+    features: pl.DataFrame
+    """Each feature's query, its source in Biber (1988), and its precision."""
+    passages: pl.DataFrame
+    """Examples of each feature, from the span in which it is commonest."""
 
 
 class Collocates(Result):

@@ -13,6 +13,7 @@ from diachrony.charts.style import (
     INK,
     MUTED,
     ORANGE,
+    PERCENT,
     WHOLE_NUMBERS,
     WIDTH,
     Chart,
@@ -48,6 +49,7 @@ def curve(
     zero: bool = False,
     percent: bool = False,
     height: int = HEIGHT,
+    has_key: bool = True,
 ) -> Chart:
     """A measure with its floor dashed, its band, and its interval as whiskers. Filled points pass their test.
 
@@ -58,11 +60,11 @@ def curve(
     q = f"{measure}_q_authors"
     data = data.with_columns(sure=(pl.col(q) < LEVEL).fill_null(False) if q in data.columns else True)
     x = time_axis(data)
-    y = {"title": title, "scale": {"zero": zero}, "axis": {"format": ".0%" if percent else "~r"}}
+    y = {"title": title, "scale": {"zero": zero}, "axis": {"format": PERCENT if percent else "~r"}}
     base = drawn(
         data, "sure", "start", "end", "date", "query", series or "", *("value" + part for part in _PARTS)
     ).encode(x=x)
-    own = colours(series, data[series]) if series else alt.value(colour)
+    own = colours(series, data[series], legend={"columns": 3}) if series else alt.value(colour)
     several = series is not None and data[series].n_unique() > 1
     layers = []
     if "value_low" in data.columns:
@@ -77,7 +79,8 @@ def curve(
         layers.append(
             base.mark_rule(opacity=0.55).encode(alt.Y("value_ci_low:Q", **y), y2="value_ci_high:Q", color=own)
         )
-    if f"{measure}_ratio" in data.columns and data[f"{measure}_ratio"].count() and not several:
+    has_drift = f"{measure}_ratio" in data.columns and bool(data[f"{measure}_ratio"].count()) and not several
+    if has_drift:
         layers += _drift(data, measure, x, y)
     smooth = "value_rolling" in data.columns
     layers.append(base.mark_line(strokeWidth=0.7 if smooth else 2, **_GAPS).encode(alt.Y("value:Q", **y), color=own))
@@ -91,7 +94,34 @@ def curve(
     solid = own.to_dict(validate=False) if series else own
     fill = {"condition": {"test": "!datum.sure", "value": "white"}, **solid}
     layers.append(base.mark_point(**dots).encode(alt.Y("value:Q", **y), color=own, fill=fill, tooltip=shown))
+    if has_key:
+        layers.append(_key(data, q, INK if series else colour, has_drift))
     return alt.layer(*_breaks(breaks, x), *layers, *_marks(marks, x, y)).properties(width=WIDTH, height=height)
+
+
+def _key(data: pl.DataFrame, q: str, colour: str, has_drift: bool) -> Chart:
+    """A legend of the marks that a curve has. It belongs to a layer that draws nothing."""
+    is_tested = q in data.columns
+    entries = [
+        (is_tested, "beyond chance", "circle", colour, colour),
+        (is_tested, "within chance", "circle", "white", colour),
+        ("value_floor" in data.columns, "chance alone", "M-1.6,0H-0.4M0.4,0H1.6", "white", MUTED),
+        ("value_low" in data.columns, "band of chance", "square", BAND, BAND),
+        ("value_ci_low" in data.columns, "95% interval", "M0,-1.2V1.2", "white", colour),
+        (has_drift, "ordinary drift", "M-1.6,0h0.4M-0.2,0h0.4M1.2,0h0.4", "white", INK),
+    ]
+    shown = [entry for is_shown, *entry in entries if is_shown]
+    labels, shapes, fills, strokes = (list(each) for each in zip(*shown, strict=True)) if shown else ([], [], [], [])
+    legend = {
+        "symbolFillColor": {"expr": f"{fills}[datum.index]"},
+        "symbolStrokeColor": {"expr": f"{strokes}[datum.index]"},
+        "symbolStrokeWidth": 1.3,
+        "symbolSize": 70,
+        "labelFontSize": 11,
+        "labelColor": MUTED,
+    }
+    shape = alt.Shape("key:N", scale={"domain": labels, "range": shapes}, legend=legend if shown else None)
+    return alt.Chart(pl.DataFrame({"key": [""]})).transform_filter("false").mark_point().encode(shape)
 
 
 def _drift(data: pl.DataFrame, measure: str, x: alt.X, y: dict[str, Any]) -> list[Chart]:
@@ -145,7 +175,7 @@ def measures(table: pl.DataFrame, titles: dict[str, str], title: str, **options:
 
 
 def stacked(*charts: Chart) -> Chart:
-    return alt.vconcat(*charts, spacing=14).resolve_scale(color="independent")
+    return alt.vconcat(*charts, spacing=14).resolve_scale(color="independent", shape="independent")
 
 
 def trace(table: pl.DataFrame, x: str, y: str, titles: tuple[str, str], series: str | None = None) -> Chart:

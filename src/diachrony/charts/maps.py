@@ -9,11 +9,20 @@ _NO_AXIS = {"axis": None, "scale": {"zero": False, "nice": False, "padding": 10}
 
 
 def usage_map(points: pl.DataFrame, by_date: bool) -> Chart:
-    """Usages coloured by cluster or by year, with the sentence on hover."""
+    """Usages coloured by cluster or by date, with the sentence on hover."""
     sentence = pl.format("{} [{}] {}", "left", "match", "right")
-    data = points.sort("cluster").with_columns(sentence=sentence, year=pl.col("date").str.slice(0, 4).cast(pl.Int32))
-    by_year = alt.Color("year:Q", scale={"scheme": "viridis"}, legend={"format": "d", "gradientLength": 300})
-    dots = drawn(data, "x", "y", "name", "date", "year", "sentence", "id", "offset", "match").mark_circle(
+    day = (pl.col("date") + "-01-01").str.slice(0, 10).str.to_date()
+    data = points.sort("cluster").with_columns(sentence=sentence, day=day.dt.epoch("ms"))
+    n_days = data.select((day.max() - day.min()).dt.total_days()).item()
+    is_dated_finely = data["date"].str.len_chars().max() != 4
+    legend = {"format": "%-d %b %Y" if n_days < 200 else "%b %Y", "gradientLength": 300, "tickCount": 3}
+    by_year = alt.Color("day:T", scale={"scheme": "viridis", "type": "utc"}, legend=legend)
+    if n_days > 2000 or not is_dated_finely:
+        data = data.with_columns(day=day.dt.year())
+        by_year = alt.Color(
+            "day:Q", scale={"scheme": "viridis"}, legend={"format": "d", "gradientLength": 300, "tickMinStep": 1}
+        )
+    dots = drawn(data, "x", "y", "name", "date", "day", "sentence", "id", "offset", "match").mark_circle(
         size=30, opacity=0.8
     )
     dots = dots.encode(

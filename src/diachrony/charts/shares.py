@@ -9,6 +9,7 @@ from diachrony.charts.style import (
     ORANGE,
     OTHERS,
     PALETTE,
+    PERCENT,
     WIDTH,
     Chart,
     colours,
@@ -47,7 +48,7 @@ def over_time(
     data = timed(table).with_columns(top=pl.col(value).fill_null(0).cum_sum().over("start"))
     data = data.with_columns(bottom=pl.col("top") - pl.col(value)).filter(pl.col(value).is_not_null())
     bars = drawn(data, "time_from", "time_to", "start", "top", "bottom", value, kind or "")
-    y = alt.Y("top:Q", title=title, axis={"format": ".0%" if percent else "~s"}, scale={"nice": not percent})
+    y = alt.Y("top:Q", title=title, axis={"format": PERCENT if percent else ",~r"}, scale={"nice": not percent})
     bars = bars.mark_rect(stroke="white", strokeWidth=0.6 if data["start"].n_unique() < 100 else 0)
     shown = tips(data, when="When", **{kind or "": "Of", value: title})
     bars = bars.encode(time_axis(timed(table), "time_from"), y, x2="time_to", y2="bottom", color=colour, tooltip=shown)
@@ -62,7 +63,7 @@ def ranked(
         color=colour, height=11, cursor="pointer"
     )
     y = alt.Y(
-        f"{label}:N", sort=None, title=None, axis={"labelColor": "#1f2933", "labelFontSize": 12, "labelLimit": 190}
+        f"{label}:N", sort=None, title=None, axis={"labelColor": "#1f2933", "labelFontSize": 12, "labelLimit": 440}
     )
     shown = tips(
         table,
@@ -78,8 +79,11 @@ def ranked(
 
 def two_sides(features: pl.DataFrame, titles: dict[str, str], most: int = 14) -> Chart:
     """The leading features of two directions, side by side on one scale."""
-    name = pl.format("{} ({})", "feature", "example") if "example" in features.columns else pl.col("feature")
-    features, width = features.with_columns(label=name), 150 if "example" in features.columns else 240
+    name, width = pl.col("feature"), 240
+    if "example" in features.columns:
+        features = features.sort("is_content", descending=True, maintain_order=True)
+        name, width = pl.format("{} ({})", "name", "example"), 280
+    features = features.with_columns(label=pl.when("is_mix").then(name + " (mix)").otherwise(name))
     charts = [
         ranked(
             features.filter(direction=direction).head(most),
@@ -92,4 +96,6 @@ def two_sides(features: pl.DataFrame, titles: dict[str, str], most: int = 14) ->
         )
         for (direction, title), colour in zip(titles.items(), (BLUE, ORANGE), strict=True)
     ]
-    return alt.hconcat(*charts, spacing=24).resolve_scale(x="shared")
+    return (alt.vconcat if "example" in features.columns else alt.hconcat)(*charts, spacing=24).resolve_scale(
+        x="shared"
+    )

@@ -1,6 +1,7 @@
 """What all charts share: colours that colour-blind readers can tell apart, type, and the time axis."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,7 +31,10 @@ PALETTE = [
 ]
 OTHERS = "all others"
 WHOLE_NUMBERS = {"labelExpr": "datum.value % 1 ? '' : datum.value", "tickMinStep": 1, "grid": False}
+# As many decimals as the ticks need, so that no two read alike.
+PERCENT = ".3~%"
 FONT = "Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif"
+_DAY = 86_400_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CONFIG = {
     "font": FONT,
@@ -64,6 +68,12 @@ def finished(chart: Chart) -> Chart:
     chart = chart.copy(deep=False)
     chart.config = _CONFIG
     return chart
+
+
+def heading(subject: str, caption: str) -> dict[str, Any]:
+    """The title of a figure that stands alone."""
+    lines = {"text": textwrap.wrap(subject, 85), "subtitle": textwrap.wrap(caption, 125)}
+    return dict(_drawable({**lines, "fontSize": 15, "subtitleFontSize": 11.5, "subtitleColor": MUTED, "offset": 14}))
 
 
 def _as_written(chart: Chart) -> dict[str, Any]:
@@ -102,7 +112,7 @@ def timed(table: pl.DataFrame) -> pl.DataFrame:
     first, last, table = pl.col(start), pl.col(end), table.with_columns(when=labels(table, start, end))
     if table.schema[start] == pl.Date:
         first, last = first.dt.epoch("ms"), last.dt.epoch("ms")
-        return table.with_columns(time=(first + last) // 2, time_from=first, time_to=last + 86_400_000, dated=True)
+        return table.with_columns(time=(first + last) // 2, time_from=first, time_to=last + _DAY, dated=True)
     return table.with_columns(time=(first + last) / 2, time_from=first, time_to=last + 1)
 
 
@@ -116,6 +126,8 @@ def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.
             **dict.fromkeys(["week", "date"], "%-d %b %Y"),
         }
         axis: dict[str, Any] = {"format": formats, "grid": False, "tickCount": min(ticks, 8)}
+        if table.height and table["time_to"].max() - table["time_from"].min() < _DAY * ticks:  # type: ignore[operator]
+            axis["tickCount"] = "day"
         return alt.X(f"{field}:T", title=None, scale={"type": "utc", "domain": domain}, axis=axis)
     axis = {**WHOLE_NUMBERS, "tickCount": ticks}
     return alt.X(f"{field}:Q", title=None, scale={"zero": False, "nice": False, "domain": domain}, axis=axis)

@@ -36,7 +36,7 @@ def dendrogram(joins: pl.DataFrame, topics: pl.DataFrame, groups: pl.DataFrame) 
         alt.X("x:Q", **x), alt.Y("place:Q", **y), tooltip=shown
     )
     dots = base.mark_circle(opacity=1).encode(
-        color=colours("group", groups["name"], legend=None),
+        color=colours("group", groups["name"], legend={"columns": 3, "title": "Groups"}),
         size=alt.Size("share:Q", legend=None, scale={"range": [25, 260]}),
     )
     labels = base.mark_text(align="left", dx=14, fontSize=12, color=INK, limit=410, cursor="pointer").encode(

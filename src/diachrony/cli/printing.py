@@ -18,6 +18,7 @@ lazy from diachrony.api.results import Result
 lazy from diachrony.corpus.corpus import Corpus
 lazy from diachrony.report import cells
 lazy from diachrony.report.blocks import Passages, Section, Table
+lazy from diachrony.report.overview import overview
 
 _MOST_ROWS = 60
 
@@ -53,10 +54,13 @@ def show(outcome: Any) -> None:
     elif isinstance(outcome, Path):
         print(f"Wrote {outcome}")
     elif outcome is not None:
-        for chapter in outcome.chapters():
+        opening = overview(outcome.chapters())
+        for chapter, finding in opening.leads:
             print(f"\n{printable(chapter.title)}")
-            for finding in chapter.section.findings[: chapter.section.lead] if chapter.section else [chapter.problem]:
-                _line(finding, "  ")
+            _line(finding, "  ")
+        for label, chapters in opening.lines.items():
+            print(f"\n{label}")
+            _line(", ".join(chapter.title for chapter in chapters), "  ")
         print(f"\nOpen the report: {outcome.report.resolve()}")
 
 
@@ -92,6 +96,8 @@ def _table(table: Table) -> None:
 
 def _lines(passages: Passages) -> None:
     rows = passages.rows.rows(named=True)
+    if passages.title:
+        _line(passages.title)
     dates, ids, matches = (min(24, max(cell_len(row[name]) for row in rows)) for name in ("date", "id", "match"))
     side = max(15, (_width() - dates - ids - matches - 9) // 2)
     for row in rows:

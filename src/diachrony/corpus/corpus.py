@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.search import index
-from diachrony.corpus.selection import filters, periods
-from diachrony.corpus.selection.periods import Periods, Unit
+from diachrony.corpus.search import index, phrases
+from diachrony.corpus.selection import filters, origins, periods, several
+from diachrony.corpus.selection.periods import Periods, Unit, Width
 from diachrony.corpus.store.fields import with_derived_fields
 from diachrony.corpus.store.files import key
 from diachrony.corpus.store.integrity import read_rows
@@ -21,6 +21,7 @@ from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
 
 MOST_GROUPS = 500
 NO_VALUE = "(none)"
+NOBODY = ["", "anonymous", "anon", "anon.", "unknown", NO_VALUE]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,8 +135,7 @@ class Corpus:
     @cached_property
     def starts(self) -> np.ndarray:
         """The position of each document's first token."""
-        shards = self.documents["shard"].replace_strict(self.store.shard_numbers, return_dtype=pl.Int64).to_numpy()
-        return self.store.shard_starts[shards] + self.documents["first_token"].to_numpy()
+        return self.store.starts_of(self.documents)
 
     @cached_property
     def identity(self) -> str:
@@ -161,7 +161,9 @@ class Corpus:
         return np.split(np.arange(len(self)), np.flatnonzero(np.diff(np.cumsum(self.sizes) >> 20)) + 1)
 
     def column(self, name: str) -> index.Column:
-        """The tokens' words, forms, lemmas or tags. The last two are made now if these documents have none yet."""
+        """The tokens' words, forms, phrases, lemmas or tags. The last three are made now if need be."""
+        if name == "phrase":
+            return phrases.column(self.store, self.column("word"))
         return index.column(self.store, name, self.documents["shard"])
 
     def values(self, name: str, option: str = "--by") -> pl.Series:
@@ -170,15 +172,28 @@ class Corpus:
             return self.documents["date"].dt.year().cast(pl.String)
         return self.documents[filters.field_named(self.documents, name, option)].cast(pl.String).fill_null(NO_VALUE)
 
+    def memberships(self, name: str) -> pl.DataFrame:
+        """`document` and `value`: a row for each of a document's values in a field."""
+        parts = several.values_of(self.values(name)).to_frame("value").with_row_index("document")
+        return parts.explode("value").with_columns(pl.col("value").fill_null(NO_VALUE))
+
     def groups(self, name: str) -> dict[str, np.ndarray]:
-        """Which documents have each value of a field, the commonest value first."""
-        values = self.values(name).alias("value")
-        counts = values.value_counts().sort("count", "value", descending=[True, False])
-        if counts.height > MOST_GROUPS:
+        """Which documents have each value of a field, the commonest value first. One may have several."""
+        members = self.memberships(name).group_by("value").agg("document")
+        if members.height > MOST_GROUPS:
             raise DiachronyError(
-                f"--by {name} gives {counts.height:,} groups, and the limit is {MOST_GROUPS}. Pick some with --where."
+                f"--by {name} gives {members.height:,} groups, and the limit is {MOST_GROUPS}. Pick some with --where."
             )
-        return {value: (values == value).to_numpy() for value in counts["value"]}
+        members = members.sort(pl.col("document").list.len(), "value", descending=[True, False])
+        return {value: np.bincount(own, minlength=len(self)) > 0 for value, own in members.rows()}
+
+    @property
+    def origins(self) -> list[str]:
+        """The fields that could be a source or a genre. Derived topics are neither."""
+        return self.store.remembered(
+            ("origins", self.identity),
+            lambda: origins.origin_fields(self.documents.select(self.store.documents.columns)),
+        )
 
     def dated(self, unit: Unit) -> tuple[Corpus, list[str]]:
         """The documents whose dates are fine enough for `unit`, and a note of any that are not."""
@@ -189,14 +204,19 @@ class Corpus:
         notes = [] if fine.all() else [f"Left out: {(~fine).sum():,} documents that are not dated to the {name}."]
         return self.subset(fine), notes
 
-    def divide(self, period: Any = None, tokens: int = 0) -> tuple[Corpus, Periods, list[str]]:
+    def divide(
+        self, period: Any = None, tokens: int = 0, *, width: Width | None = None
+    ) -> tuple[Corpus, Periods, list[str]]:
         """Periods, the documents that fall in them, and notes of what was chosen or left out.
 
-        Without `period`, a width is chosen that gives most periods so many `tokens`, if the corpus has enough.
+        Without `period`, they have the `width`, or one that gives most of them so many `tokens` if the corpus has
+        enough. Then they also end where the documents do.
         """
-        least = min(tokens, self.n_tokens // 5)
-        chosen = periods.choose(self.days, self.precision, self.sizes, least) if period is None else period
-        division = periods.parse(chosen, self.days[0], self.days[-1])
+        if period is None:
+            width = width or periods.choose(self.days, self.precision, self.sizes, min(tokens, self.n_tokens // 5))
+            division = periods.fitted(width, self.days[0], self.days[-1], self.precision)
+        else:
+            division = periods.parse(period, self.days[0], self.days[-1])
         corpus, notes = self.dated(division.unit)
         if "," not in division.setting:
             division = replace(division, edges=self._clipped(division))

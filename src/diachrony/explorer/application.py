@@ -129,11 +129,11 @@ class Explorer:
         return self._frame(address, body=Markup(body))
 
     def _export(self, address: Address, page: Page, asked: Any) -> Response:
-        figures = {**page.section.figures, **replace(page.section, details=lambda: page.chosen).figures}
+        section = replace(page.section, details=lambda: [*page.chosen, *page.section.blocks])
         if (name := asked.get("table")) in page.tables:
             content, kind, media = as_cells(page.tables[name]).write_csv().encode(), "csv", "text/csv"
-        elif (name := asked.get("figure")) in figures and (kind := asked.get("format")) in FORMATS:
-            content, media = render(figures[name].specification, kind), FORMATS[kind]
+        elif (name := asked.get("figure")) in section.figures and (kind := asked.get("format")) in FORMATS:
+            content, media = render(section.exported(name), kind), FORMATS[kind]
         else:
             return self._frame(
                 address, 404, error="This page has no such table or figure. Use the links under its charts."

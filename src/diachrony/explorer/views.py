@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from diachrony.analyses.lookup.concordance import SORTS
+from diachrony.analysis import Tables
 from diachrony.api.results import Result
 from diachrony.corpus.search.matching.parsing import either
 from diachrony.corpus.search.passages import citations
@@ -68,10 +70,12 @@ def overview(workspace: Workspace, address: Address) -> Page:
 def change(workspace: Workspace, address: Address) -> Page:
     result = workspace.call(address, "divergence", taken=("window", "step"), unit=address.get("unit", "word"))
     chosen: list[Block] = []
-    tables, links, python = {name: result.tables[name] for name in ("timeline", "peaks", "features")}, [], ""
+    offered = ("timeline", "peaks", "features", "eras")
+    tables, links, python = Tables(**{name: partial(result.tables.__getitem__, name) for name in offered}), [], ""
     date = result.nearest(address.get("date")) if address.get("date") else None
     if feature := address.get("feature"):
-        tables["contributions"], python = result.follow(feature), f"\nresult.follow({feature!r})"
+        tables.add(contributions=result.follow(feature))
+        python = f"\nresult.follow({feature!r})"
         query = result.query(feature)
         lines = workspace.call(address, "concordance", query, limit=12, sort="random")
         blocks: list[Block] = [
@@ -81,7 +85,8 @@ def change(workspace: Workspace, address: Address) -> Page:
         chosen.append(Panel(f"“{feature}” over time", lines.findings[0], blocks))
         links.append((f"The whole concordance of “{feature}”", address.search(query)))
     if date is not None:
-        blocks = divergence.at_date(result.analysis, date, result.examples(date), "date")
+        features, passages = result.analysis.at(date, 4)
+        blocks = divergence.at_date(result.analysis, features, passages, "date")
         text = (
             "Click a bar for its curve and its concordance."
             if blocks
@@ -199,7 +204,7 @@ def words(workspace: Workspace, address: Address) -> Page:
 
 
 _PERIOD, _BY = Field("period", "Period", "auto", size=5), Field("by", "By", choices="fields")
-_UNITS = {"word": "Words", "lemma": "Lemmas", "pos3": "Grammar"}
+_UNITS = {"word": "Words", "phrase": "Phrases", "lemma": "Lemmas", "pos3": "Grammar"}
 _SHOW = {"frequency": "Frequency", "concordance": "Concordance", "collocates": "Collocates"}
 VIEWS = {
     "overview": View("Overview", (_PERIOD, _BY), overview),

@@ -1,4 +1,4 @@
-"""The units that chance moves: documents or a field's values, and beside them the authors."""
+"""The units that chance moves: documents or a field's values, the authors, and the groups that they must stay in."""
 
 from dataclasses import dataclass, replace
 
@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 
 from diachrony.analysis import at_least, at_most
-from diachrony.corpus.corpus import NO_VALUE, Corpus
+from diachrony.corpus.corpus import NO_VALUE, NOBODY, Corpus
+from diachrony.corpus.selection.origins import numbered
+from diachrony.corpus.selection.periods import dating_unit
+from diachrony.corpus.selection.several import first_values
 
 LEVEL = 0.05
-NOBODY = ["", "anonymous", "anon", "anon.", "unknown", NO_VALUE]
 _TIED = 1.64
 
 
@@ -18,6 +20,7 @@ class Testing:
     """The settings of every analysis that tests. `shuffles` is the least number of draws."""
 
     by: str | None
+    adjust: str | None
     shuffles: int
     shuffle_by: str | None
     seed: int
@@ -28,18 +31,39 @@ class Testing:
 
 
 @dataclass(frozen=True)
+class Mix:
+    """A field whose mix can be held fixed. `group` has a number for each row, and `names` a name for each number."""
+
+    field: str
+    group: np.ndarray
+    names: pl.Series
+
+    @classmethod
+    def of(cls, corpus: Corpus, name: str) -> Mix:
+        values = corpus.values(name, "--adjust")
+        return cls(values.name, numbered(values), first_values(values).fill_null("").unique().sort())
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Mix:
+        return replace(self, group=self.group[rows])
+
+
+@dataclass(frozen=True)
 class Chance:
-    """`units` and `authors` have a number for each row, which is a document or a usage.
+    """`units`, `authors` and `dates` have an entry for each row, which is a document or a usage.
 
     `authors` is None where they are not named, or are the units already. Under `--by`, each of `n_groups` groups makes
-    its own claims, and they are corrected for that.
+    its own claims, and they are corrected for that. `dates` are in the unit in which a change is dated. Chance keeps
+    each row within its group of the mixes that are `held` fixed, and a change is checked against the `suspects`.
     """
 
     units: np.ndarray
     authors: np.ndarray | None
     draws: int
     seed: int
+    dates: np.ndarray
     n_groups: int = 1
+    held: tuple[Mix, ...] = ()
+    suspects: tuple[Mix, ...] = ()
 
     @classmethod
     def of(cls, corpus: Corpus, settings: Testing) -> Chance:
@@ -47,13 +71,40 @@ class Chance:
         if authors is not None and np.array_equal(units, authors):
             authors = None
         n_groups = len(corpus.groups(settings.by)) if settings.by else 1
-        return cls(units, authors, settings.shuffles, settings.seed, n_groups)
+        dates = corpus.days.astype(f"M8[{dating_unit(corpus.days, corpus.precision)}]")
+        held = (Mix.of(corpus, settings.adjust),) if settings.adjust else ()
+        suspects = tuple(Mix.of(corpus, name) for name in corpus.origins if name not in [each.field for each in held])
+        return cls(units, authors, settings.shuffles, settings.seed, dates, n_groups, held, suspects)
 
     def __getitem__(self, rows: np.ndarray) -> Chance:
-        return replace(self, units=self.units[rows], authors=None if self.authors is None else self.authors[rows])
+        return replace(
+            self,
+            units=self.units[rows],
+            authors=None if self.authors is None else self.authors[rows],
+            dates=self.dates[rows],
+            held=tuple(mix[rows] for mix in self.held),
+            suspects=tuple(mix[rows] for mix in self.suspects),
+        )
+
+    def holding(self, *mixes: Mix) -> Chance:
+        """With just these mixes held fixed."""
+        return replace(self, held=mixes, suspects=())
+
+    @property
+    def strata(self) -> np.ndarray | None:
+        """Each row's group as a number from 0, if a mix is held fixed."""
+        if not self.held:
+            return None
+        codes = np.ravel_multi_index([mix.group for mix in self.held], [len(mix.names) for mix in self.held])
+        return np.unique(codes, return_inverse=True)[1]
 
     def with_draws(self, draws: int) -> Chance:
         return replace(self, draws=draws)
+
+    @property
+    def date_type(self) -> pl.DataType:
+        """Tables hold years as numbers, and finer dates as days."""
+        return pl.Int64() if np.datetime_data(self.dates.dtype)[0] == "Y" else pl.Date()
 
     @property
     def level(self) -> float:
@@ -101,7 +152,7 @@ def authors_of(corpus: Corpus) -> np.ndarray | None:
 
 
 def _first_authors(names: pl.Series) -> pl.Series:
-    return names.str.replace(r"(?s)[;|].*", "").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+    return first_values(names).fill_null("").str.to_lowercase()
 
 
 def _numbered(values: pl.Series, missing: list[str]) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Claims: a verdict on one subject, and the sentence that says it. Findings are written from these alone."""
 
-import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
@@ -8,16 +7,18 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.selection.periods import Periods
+from diachrony.inference import accounts
+from diachrony.inference.accounts import Account
 from diachrony.inference.chance import LEVEL, Chance
-from diachrony.inference.courses import Tested
+from diachrony.inference.courses import Tested, Timeline
+from diachrony.inference.dating import Change, Date, Span, Turn
 from diachrony.inference.families import Family
-from diachrony.wording import capitalised, probability
+from diachrony.inference.mixes import NOTABLE, Split
+from diachrony.wording import capitalised, listed, probability
 
-Verdict = Literal["change", "authors", "none", "untestable"]
-Date = int | datetime.date | None
+Verdict = Literal["change", "authors", "mix", "none", "untestable"]
 FOUND = ("change", "authors")
-VERDICTS = (*FOUND, "none", "untestable")
+VERDICTS = (*FOUND, "mix", "none", "untestable")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Claim:
-    """The claims that are a `headline` are the findings."""
+    """The claims that are a `headline` are the findings. `within` and `between` split a change by the `field`."""
 
     subject: str
     verdict: Verdict
@@ -62,6 +63,9 @@ class Claim:
     q: float | None = None
     sentence: str = ""
     headline: bool = True
+    field: str | None = None
+    within: float | None = None
+    between: float | None = None
 
     def aside(self) -> Claim:
         return replace(self, headline=False)
@@ -71,27 +75,66 @@ class Claim:
 
 
 def found(
-    subject: str, evidence: Evidence, statement: str, shape: str | None = None, dates: Sequence[Date] = (None,) * 3
+    subject: str,
+    evidence: Evidence,
+    statement: str,
+    shape: str | None = None,
+    dates: Sequence[Date] = (None,) * 3,
+    *,
+    figures: str = "",
+    split: Split | None = None,
 ) -> Claim:
-    """A claim that passed among documents. `statement` has no full stop, and `dates` are the date and its limits."""
-    date, low, high = dates
-    if evidence.verdict == "change":
-        q, ending = evidence.q_authors, f" ({probability(evidence.q_authors, 'q')})."
+    """A claim that passed among documents. `statement` has no full stop, and `dates` are the date and its limits.
+
+    The `figures` go into brackets, with q.
+    """
+    verdict, figures = verdict_of(evidence, split), f"{figures}; " if figures else ""
+    q = evidence.q_authors if verdict == "change" else evidence.q
+    if verdict == "authors":
+        among = f"{probability(q, 'q')} among documents, {probability(evidence.q_authors, 'q')} among authors"
+        ending = f", but this cannot be told from a change of writer ({figures}{among})."
     else:
-        q = evidence.q
-        ending = (
-            f", but this cannot be told from a change of writer ({probability(q, 'q')} among documents, "
-            f"{probability(evidence.q_authors, 'q')} among authors)."
-        )
-    return Claim(subject, evidence.verdict, shape, date, low, high, q, capitalised(statement) + ending)
+        ending = f" ({figures}{probability(q, 'q')})."
+    claim = Claim(subject, verdict, shape, dates[0], dates[1], dates[2], q, capitalised(statement) + ending)
+    if split is None:
+        return claim
+    return with_parts(claim, split).followed_by(_about_mix(split, verdict))
+
+
+def with_parts(claim: Claim, split: Split) -> Claim:
+    return replace(claim, field=split.field, within=split.within, between=split.between)
+
+
+def verdict_of(evidence: Evidence, split: Split | None) -> Verdict:
+    """Where groups replace each other, so do their writers, and `authors` says as much as can be said."""
+    if split is None or split.outcome == "holds" or (split.outcome == "unknown" and evidence.verdict == "authors"):
+        return evidence.verdict
+    return "mix"
+
+
+def _about_mix(split: Split, verdict: Verdict) -> str:
+    field, shift = split.field, f"{split.shift} of the text"
+    if verdict == "mix" and split.outcome == "unknown":
+        return f"But this cannot be told from a change of {field}: {shift}."
+    if verdict == "mix":
+        fate = "is reversed" if split.outcome == "reverses" else "goes away"
+        return f"But this {fate} when the mix of {field} is held fixed: {shift}."
+    if split.outcome != "holds" or split.is_removed or not split.share >= NOTABLE:
+        return ""
+    part = "Nearly all" if split.share >= 0.95 else f"About {round(split.share, 1):.0%}"
+    return f"{part} of the change in the whole corpus comes from the mix of {field}: {shift}."
 
 
 def not_found(subject: str, evidence: Evidence, statement: str, missed: str) -> Claim:
     """`missed` is the size of change that the test could have missed."""
-    sentence = (
-        f"{capitalised(statement)} ({probability(evidence.q, 'q')}). {capitalised(missed)} could have been missed."
-    )
+    sentence = f"{capitalised(statement)} ({probability(evidence.q, 'q')}; {missed} could have been missed)."
     return Claim(subject, "none", q=evidence.q, sentence=sentence)
+
+
+def holding(held: Chance | Account) -> str:
+    """The words that open a statement if a mix is held fixed."""
+    fields = [mix.field for mix in held.held] if isinstance(held, Chance) else held.held
+    return f"with the mix of {listed(fields)} held fixed, " if fields else ""
 
 
 def untestable(subject: str, reason: str, remedy: str) -> Claim:
@@ -108,45 +151,77 @@ class Wording:
     verbs: tuple[str, str] = ("falls", "rises")
 
 
-def about_course(subject: str, tested: Tested, evidence: Evidence, periods: Periods, wording: Wording) -> Claim:
-    course, noun = tested.course, wording.noun
-    if evidence.verdict == "untestable" or course.change is None:
-        if np.count_nonzero(course.weights) < 2:
+def when(turn: Turn) -> str:
+    if turn.is_abrupt:
+        return f"around {Span(turn.date, turn.date)} (95% interval: {turn.limits})"
+    return f"gradually over {turn.limits}"
+
+
+def course_in_words(change: Change, wording: Wording) -> str:
+    """What follows the noun: each turn, with the levels that it leads from and to."""
+    levels = [f"{wording.amount(level)} in {span}" for level, span in zip(change.levels, change.spans, strict=True)]
+    rises = change.size > 0
+    text = f"{wording.verbs[rises]} {when(change.turns[0])}"
+    if wording.levels:
+        text += f", from {levels[0]} to {levels[1]}"
+    if len(change.turns) > 1:
+        text += f", and {wording.verbs[not rises]} again {when(change.turns[1])}"
+        text += f", to {levels[2]}" if wording.levels else ""
+    return text
+
+
+def about_course(
+    subject: str, tested: Tested, evidence: Evidence, timeline: Timeline, wording: Wording, n_tests: int = 1
+) -> tuple[Claim, Account | None]:
+    """The claim about one of `n_tests` curves, and the account of its change if it has one."""
+    course, noun, chance = tested.course, wording.noun, timeline.chance
+    if evidence.verdict == "untestable" or course.shape is None:
+        if np.count_nonzero(course.weights) >= 2:
             return untestable(
-                subject, f"{noun} is known for fewer than two periods", "Another --period, or more texts,"
-            )
-        return untestable(subject, f"{noun} rests on too few documents for any change to pass a test", "More texts")
+                subject, f"{noun} rests on too few documents for any change to pass a test", "More texts"
+            ), None
+        where = f" within any one {chance.held[0].field}" if chance.held else ""
+        return untestable(
+            subject, f"{noun} is known for fewer than two periods{where}", "Another --period, or more texts,"
+        ), None
     if evidence.verdict == "none":
         missed = f"a step of up to about {wording.amount(course.detectable_among(1))}"
-        return not_found(subject, evidence, f"{noun} shows no change beyond chance", missed)
-    change, shape, frame, span = course.change, course.change.shape, periods.frame, periods.span
-    verb = wording.verbs[1] if change.rises else wording.verbs[0]
-
-    def level(chosen: np.ndarray) -> str:
-        return wording.amount(float(np.average(tested.curve.values[chosen], weights=course.weights[chosen])))
-
-    date = frame["start"][int(shape.later[0])]
-    if shape.kind == "run":
-        statement = f"{noun} is {'higher' if change.rises else 'lower'} in {span(shape.later)} than before and after"
-        levels = f", at {level(shape.later)} against {level(shape.earlier)}"
-    else:
-        statement = f"{noun} {verb} {'over time' if shape.kind == 'trend' else f'around {date}'}"
-        levels = (
-            f", from {level(shape.earlier)} in {span(shape.earlier)} to {level(shape.later)} in {span(shape.later)}"
-        )
-    dates = (None,) * 3 if shape.kind == "trend" else (date, frame["start"][change.first], frame["end"][change.last])
-    return found(
-        subject, evidence, statement + levels if wording.levels else statement, shape.name(change.rises), dates
-    )
+        claim = not_found(subject, evidence, f"{holding(chance)}{noun} shows no change beyond chance", missed)
+        split = accounts.removed(tested, timeline)
+        return with_parts(claim, split) if split else claim, None
+    account = accounts.of_curve(tested, timeline, n_tests * chance.n_groups)
+    if account is None:
+        return found(subject, evidence, f"{holding(chance)}{noun} changes"), None
+    change = account.change
+    statement = f"{holding(account)}{noun} {course_in_words(change, wording)}"
+    return found(subject, evidence, statement, change.shape, change.turns[0].cells, split=account.split), account
 
 
-def claims_table(claims: Sequence[Claim], dates: pl.Series) -> pl.DataFrame:
-    """`dates` is a column of the result's other tables. The claims' dates get its type."""
+def about_use(subject: str, evidence: Evidence, account: Account | None, chance: Chance) -> Claim:
+    """That a word is used differently, as a comparison of two sides has shown. Its account says when and how."""
+    opening = f"{holding(account or chance)}the use of “{subject}”"
+    if account is None:
+        return found(subject, evidence, f"{opening} changes")
+    change, split = account.change, account.split
+    # The direction of a shift has no sign, so every one is a rise of the new use.
+    shape = {"fall": "rise", "fall and rise": "rise and fall"}.get(change.shape, change.shape)
+    statement = f"{opening} changes {when(change.turns[0])}"
+    if len(change.turns) > 1:
+        statement += f", and turns back {when(change.turns[1])}"
+    if split:
+        split = replace(split, within=1 - split.share, between=split.share)
+    return found(subject, evidence, statement, shape, change.turns[0].cells, split=split)
+
+
+def claims_table(claims: Sequence[Claim], dates: pl.DataType | type[pl.DataType]) -> pl.DataFrame:
+    """`dates` is the type of the claims' dates."""
     schema = {
         **dict.fromkeys(("subject", "verdict", "shape"), pl.String()),
-        **dict.fromkeys(("date", "date_low", "date_high"), dates.dtype),
+        **dict.fromkeys(("date", "date_low", "date_high"), dates),
         "q": pl.Float64(),
         "sentence": pl.String(),
         "headline": pl.Boolean(),
+        "field": pl.String(),
+        **dict.fromkeys(("within", "between"), pl.Float64()),
     }
     return pl.DataFrame([asdict(claim) for claim in claims], schema)

@@ -13,6 +13,7 @@ from scipy import sparse, special
 
 from diachrony.inference.chance import LEVEL, Chance
 from diachrony.inference.families import Family, critical, p_value, settle
+from diachrony.inference.matching import matched
 from diachrony.stats.rows import DenseRows, Rows
 from diachrony.stats.shift import Difference
 
@@ -63,10 +64,17 @@ class Comparison:
     def scale(self, value: float, origin: float = 0.0) -> float:
         return max(value - origin, 0) / self.distance if self.distance > 0 else 0.0
 
+    def least_found(self, n_tests: int) -> float:
+        """About the least `estimate` that passes, at one of so many tests."""
+        return float(self.high + self._error * (special.ndtri(1 - LEVEL / n_tests) - special.ndtri(1 - LEVEL)))
+
     def detectable(self, n_tests: int) -> float:
-        """About the least `estimate` that would be found, at one of so many tests."""
-        error = (self.high - self.low) / 2 / special.ndtri(1 - LEVEL)
-        return float(error * (special.ndtri(1 - LEVEL / n_tests) + POWER))
+        """About the least true distance that would be found, at one of so many tests."""
+        return float(self._error * (special.ndtri(1 - LEVEL / n_tests) + POWER))
+
+    @property
+    def _error(self) -> float:
+        return float((self.high - self.low) / 2 / special.ndtri(1 - LEVEL))
 
 
 def n_distinct(n_units: int) -> int:
@@ -83,13 +91,22 @@ def compare(
 ) -> Comparison:
     """Test whether the rows marked `later` differ from the others.
 
-    A row is a document's or a usage's vector times its size, as counts of words are.
+    A row is a document's or a usage's vector times its size, as counts of words are. Where a mix is held fixed,
+    each group's two sides are compared, and matched sets of units are flipped as one.
     """
-    found = _flip(rows, sizes, later, chance.units, chance.draws, random)
+    strata = chance.strata
+
+    def flip(units: np.ndarray) -> Comparison:
+        if strata is None:
+            return _flip(rows, sizes, later, units, chance.draws, random)
+        factors, sets = matched(strata, units, sizes, later)
+        return _flip(rows.scaled(factors), sizes * factors, later, sets, chance.draws, random)
+
+    found = flip(chance.units)
     parts = np.where(later, sizes / sizes[later].sum(), -sizes / sizes[~later].sum())
     if np.isnan(found.p) or chance.authors is None or not chance.authors_follow(parts):
         return found
-    among_authors = _flip(rows, sizes, later, chance.authors, chance.draws, random)
+    among_authors = flip(chance.authors)
     p_authors = float(np.nan_to_num(among_authors.p, nan=1.0))
     return replace(found, p_authors=p_authors, margin=float(np.fmax(found.margin, among_authors.margin)))
 

@@ -6,6 +6,7 @@ gives more. The first keeps one long document from making a change, and the seco
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -14,30 +15,21 @@ from scipy import sparse
 from diachrony.analysis import generator
 from diachrony.corpus.executor import run_threads
 from diachrony.corpus.selection.periods import Periods
+from diachrony.errors import DiachronyError
 from diachrony.inference.chance import LEVEL, Chance
 from diachrony.inference.comparisons import POWER
-from diachrony.inference.exchanges import Exchange, Sample, chance_of_any
+from diachrony.inference.exchanges import Exchange, chance_of_any
 from diachrony.inference.families import MOST_DRAWS, Family, critical, p_value, settle
+from diachrony.inference.samples import Sample
 from diachrony.inference.shapes import Shape, shapes, slope_contrast
 
 Columns = dict[str, np.ndarray]
-# From each document's unit, a curve's rows.
-Measure = Callable[[np.ndarray], Sample]
+# From each document's unit, and its group if a mix is held fixed, a curve's rows.
+Measure = Callable[[np.ndarray, np.ndarray | None], Sample]
 # Draws are summed in single precision.
 _TIE = 1e-4
 _MOST_NUMBERS = 20_000_000
-# Dates whose step fits this much worse than the best lie outside its 95% interval (Hansen 2000).
-_WORSE_FIT = 7.35
-
-
-@dataclass(frozen=True)
-class Change:
-    """The shape that fits best. `first` and `last` are the periods between which its date lies."""
-
-    shape: Shape
-    rises: bool
-    first: int
-    last: int
+_MOST_PERIODS_ADJUSTED = 2000
 
 
 @dataclass(frozen=True)
@@ -45,8 +37,8 @@ class Course:
     """A tested curve. The arrays have an entry for each period, and `low` and `high` bound `excess` by chance.
 
     `p` is that of the plainest shape, corrected for all that were tried. It is NaN where no order of the documents
-    could have passed. A shape passes with a score over `threshold`, and `step_error` is the standard error of a step in
-    the middle.
+    could have passed. A shape passes with a score over `threshold`, and `shape` fits best among those that do.
+    `step_error` is the standard error of a step in the middle.
     """
 
     weights: np.ndarray
@@ -60,7 +52,7 @@ class Course:
     slope_p_authors: float = np.nan
     p: float = np.nan
     p_authors: float = np.nan
-    change: Change | None = None
+    shape: Shape | None = None
     threshold: float = np.nan
     step_error: float = np.nan
 
@@ -71,11 +63,15 @@ class Course:
 
 @dataclass(frozen=True)
 class Curve:
-    """`values` are what the reader sees. They may hold a part that comes with size, which `measure` is free of."""
+    """`values` are what the reader sees. They may hold a part that comes with size, which `measure` is free of.
+
+    A curve that is a ratio of sums has a row for each of its `documents`, by which a change in it is dated.
+    """
 
     name: str
     values: np.ndarray
     measure: Measure
+    documents: Sample | None = None
 
 
 @dataclass(frozen=True)
@@ -117,6 +113,13 @@ class Timeline:
     usable: np.ndarray
     chance: Chance
 
+    def __post_init__(self) -> None:
+        if self.chance.held and len(self.periods) > _MOST_PERIODS_ADJUSTED:
+            raise DiachronyError(
+                f"--adjust takes at most {_MOST_PERIODS_ADJUSTED:,} periods, and these are {len(self.periods):,}. "
+                "Give a longer --period."
+            )
+
     def sums(self, values: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(self.period, values, len(self.periods))
 
@@ -126,31 +129,30 @@ class Timeline:
         sums: np.ndarray,
         weights: np.ndarray,
         *,
-        are_counts: bool = False,
+        kind: Literal["counts", "shares", "values"] = "values",
         expected: np.ndarray | float = 0.0,
     ) -> Curve:
         """The curve of each period's `sums` over its `weights`. What size alone makes `expected` counts as floor."""
+        documents, n = Sample(self.period, self.chance.units, sums - expected, weights, kind), len(self.periods)
 
-        def measure(units: np.ndarray) -> Sample:
-            period, owners, row = self.rows(units)
-            return Sample(period, owners, np.bincount(row, sums - expected), np.bincount(row, weights), are_counts)
+        def measure(units: np.ndarray, strata: np.ndarray | None) -> Sample:
+            return replace(documents, strata=strata).by_unit(units)
 
-        with np.errstate(invalid="ignore"):
-            return Curve(name, self.sums(sums) / self.sums(weights), measure)
+        values = replace(documents, sums=sums).by_period(n)
+        if self.chance.held:
+            adjusted = measure(self.chance.units, self.chance.strata).adjusted().by_period(n)
+            values = adjusted + replace(documents, sums=expected + np.zeros(len(sums))).by_period(n)
+        return Curve(name, values, measure, documents)
 
     def rates(self, counts: np.ndarray, sizes: np.ndarray) -> tuple[Curve, Curve]:
         """Matches per million tokens, and the share of the documents that have one."""
-        expected = chance_of_any(counts, sizes)
-        return (
-            self.ratio("per_million", counts, sizes / 1e6, are_counts=True),
-            self.ratio("document_share", (counts > 0).astype(float), np.ones(len(counts)), expected=expected),
-        )
-
-    def rows(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """What each unit wrote in each period is a row: the rows' periods and units, and each document's row."""
-        stride = int(units.max(initial=0)) + 1
-        codes, row = np.unique(self.period.astype(np.int64) * stride + units, return_inverse=True)
-        return codes // stride, codes % stride, row
+        expected, has_any = chance_of_any(counts, sizes), (counts > 0).astype(float)
+        rate = self.ratio("per_million", counts, sizes / 1e6, kind="counts")
+        if not self.chance.held:
+            return rate, self.ratio("document_share", has_any, np.ones(len(counts)), expected=expected)
+        # Groups differ by a factor, so that a period without a match stays at 0. Then length must do so too.
+        share = self.ratio("document_share", has_any, expected / expected.mean(), kind="shares")
+        return rate, replace(share, values=np.minimum(share.values, 1))
 
     @property
     def most_draws(self) -> int:
@@ -192,13 +194,15 @@ class Timeline:
 
     def _course(self, curve: Curve, n_draws: int) -> Course:
         usable, times, chance = self.usable & ~np.isnan(curve.values), self.periods.years, self.chance
-        found = _draw(curve.measure(chance.units), times, usable, n_draws, generator(chance.seed, 20))
-        if chance.authors is None or found.change is None:
+        strata = chance.strata
+        found = _draw(curve.measure(chance.units, strata), times, usable, n_draws, generator(chance.seed, 20))
+        if chance.authors is None or found.shape is None:
             return found
-        inside = np.isin(self.period, found.change.shape.later)
+        inside = np.isin(self.period, found.shape.later)
         if not any(chance.authors_follow(each - each.mean()) for each in (inside.astype(float), times[self.period])):
             return found
-        among_authors = _draw(curve.measure(chance.authors), times, usable, n_draws, generator(chance.seed, 21))
+        sample = curve.measure(chance.authors, strata)
+        among_authors = _draw(sample, times, usable, n_draws, generator(chance.seed, 21))
 
         def both(own: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
             return np.maximum(own, np.nan_to_num(other, nan=1.0))
@@ -214,11 +218,15 @@ class Timeline:
 class _Scores:
     """Contrasts over their standard errors, from (draws, periods) of residuals' sums and of their squares."""
 
-    def __init__(self, weights: np.ndarray, contrasts: np.ndarray, variances: np.ndarray) -> None:
+    def __init__(self, weights: np.ndarray, contrasts: np.ndarray, exchange: Exchange) -> None:
         self._shares, self._contrasts, self._squared = weights / weights.sum(), contrasts, contrasts**2
-        self._period_variances, self.variances = self._of_periods(variances), variances @ self._squared
+        self._effects, self._retained = exchange.effects(), exchange.retained(contrasts)
+        self._period_variances = self._of_periods(exchange.variances)
+        self.variances = exchange.variances @ self._squared * self._retained
 
     def _of_periods(self, squares: np.ndarray) -> np.ndarray:
+        if self._effects is not None:
+            return squares @ self._effects**2
         others = squares.sum(axis=-1, keepdims=True) - squares
         return (1 - self._shares) ** 2 * squares + self._shares**2 * others
 
@@ -226,15 +234,17 @@ class _Scores:
         return np.sqrt(np.maximum(self._of_periods(squares), self._period_variances)).clip(min=1e-150)
 
     def periods(self, sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
+        if self._effects is not None:
+            return sums @ self._effects / self.period_errors(squares)
         return (sums - self._shares * sums.sum(axis=-1, keepdims=True)) / self.period_errors(squares)
 
     def contrasts(self, sums: np.ndarray, squares: np.ndarray, least: np.ndarray | float = 0.0) -> np.ndarray:
-        variances = np.maximum(np.maximum(squares @ self._squared, self.variances), least)
+        variances = np.maximum(np.maximum(squares @ self._squared * self._retained, self.variances), least)
         return sums @ self._contrasts / np.sqrt(variances).clip(min=1e-150)
 
 
-def _draw(sample: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, random: np.random.Generator) -> Course:
-    n = len(times)
+def _draw(rows: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, random: np.random.Generator) -> Course:
+    n, sample = len(times), rows.unchanging()
     weights, nothing = np.bincount(sample.period, sample.weights, n), np.full(n, np.nan)
     if np.count_nonzero(weights) < 2:
         return Course(weights, nothing, nothing, nothing, nothing, nothing, n_draws)
@@ -245,13 +255,14 @@ def _draw(sample: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, r
     tried, contrasts = shapes(weights, times)
     contrasts = np.column_stack([contrasts, slope_contrast(weights, times, usable)])
     exchange = Exchange(sample, n, random)
-    scores = _Scores(weights, contrasts, exchange.variances)
+    scores = _Scores(weights, contrasts, exchange)
 
     sums, squares = np.bincount(sample.period, residuals, n), np.bincount(sample.period, residuals**2, n)
     # What one owner wrote in several periods is not independent.
     by_owner = sparse.csr_array((residuals, (sample.owners, sample.period)))
     by_owner.resize(by_owner.shape[0], n)
-    observed = scores.contrasts(sums, squares, np.sum(contrasts * ((by_owner.T @ by_owner) @ contrasts), axis=0))
+    among_owners = np.sum(contrasts * ((by_owner.T @ by_owner) @ contrasts), axis=0) * exchange.retained(contrasts)
+    observed = scores.contrasts(sums, squares, among_owners)
     period_draws, shape_draws, slope_draws = [], [], []
     for drawn in exchange.draws(n_draws, random):
         own = scores.contrasts(*drawn)
@@ -260,7 +271,12 @@ def _draw(sample: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, r
         slope_draws.append(own[:, -1])
     periods, plainest = np.concatenate(period_draws), np.concatenate(shape_draws)
 
-    period_p = np.where(usable, _two_sided(scores.periods(sums, squares), periods), np.nan)
+    usable_weights = np.where(usable, weights, np.nan)
+    excess = sums / usable_weights
+    if rows.strata is not None:
+        excess = np.where(usable, rows.adjusted().by_period(n) - rows.mean, np.nan)
+    errors = scores.period_errors(squares) / usable_weights
+    period_p = _two_sided(excess / errors, periods)
     slope_p = float(_two_sided(observed[-1], np.concatenate(slope_draws))) if contrasts[:, -1].any() else np.nan
     p = float(p_value(np.abs(observed[:-1]).max(), plainest))
     best_possible = max(np.abs(scores.contrasts(*exchange.extremes())[:, :-1]).max(), np.abs(observed[:-1]).max())
@@ -269,11 +285,10 @@ def _draw(sample: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, r
         p = np.nan
     threshold = float(np.fmin(critical(plainest, LEVEL), plainest.max()))
     fits = sums @ contrasts[:, :-1] / np.sqrt(scores.variances[:-1]).clip(min=1e-150)
-    usable_weights = np.where(usable, weights, np.nan)
-    errors = scores.period_errors(squares) / usable_weights
+    passes = np.abs(observed[:-1]) >= min(threshold, np.abs(observed[:-1]).max())
     return Course(
         weights=weights,
-        excess=sums / usable_weights,
+        excess=excess,
         low=-critical(_TIE - periods, LEVEL / 2) * errors,
         high=critical(_TIE + periods, LEVEL / 2) * errors,
         period_p=period_p,
@@ -283,7 +298,7 @@ def _draw(sample: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, r
         slope_p_authors=slope_p,
         p=p,
         p_authors=p,
-        change=_best_fit(tried, fits, np.abs(observed[:-1]) >= min(threshold, np.abs(observed[:-1]).max())),
+        shape=tried[int(np.argmax(np.where(passes, np.abs(fits), -1)))],
         threshold=threshold,
         step_error=_step_error(weights, exchange.variances),
     )
@@ -291,19 +306,6 @@ def _draw(sample: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, r
 
 def _two_sided(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:
     return np.minimum(1, 2 * np.minimum(p_value(observed, draws + _TIE), p_value(-observed, _TIE - draws)))
-
-
-def _best_fit(tried: list[Shape], fits: np.ndarray, passes: np.ndarray) -> Change:
-    """Among the shapes that pass, the one that accounts for most of the curve."""
-    best = int(np.argmax(np.where(passes, np.abs(fits), -1)))
-    shape, rises = tried[best], bool(fits[best] > 0)
-    alike = [
-        other.later[0]
-        for other, fit in zip(tried, fits, strict=True)
-        if other.kind == shape.kind and (fit > 0) == rises and fit**2 >= fits[best] ** 2 - _WORSE_FIT
-    ]
-    present = np.union1d(shape.earlier, shape.later)
-    return Change(shape, rises, int(present[present < min(alike)].max()), int(max(alike)))
 
 
 def _step_error(weights: np.ndarray, variances: np.ndarray) -> float:

@@ -5,54 +5,41 @@ Where all sizes are equal, this is a plain shuffle of the dates.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, sparse, special
+
+from diachrony.inference.samples import Sample
 
 _SIZE_RATIO, _COUNT_RATIO = 1.25, 1.01
 _NUMBERS_AT_ONCE = 1 << 18
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Rows in order of `period`, whose `sums` over their `weights` give each period's measure.
-
-    A row is what one of the `owners` wrote in one period. `are_counts` says that the sums are whole numbers.
-    """
-
-    period: np.ndarray
-    owners: np.ndarray
-    sums: np.ndarray
-    weights: np.ndarray
-    are_counts: bool = False
-
-    @property
-    def mean(self) -> float:
-        return float(self.sums.sum() / self.weights.sum())
-
-    @property
-    def residuals(self) -> np.ndarray:
-        return self.sums - self.mean * self.weights
+# A contrast that no group spans is 0 but for rounding, and must not be divided by as little.
+_LEAST_RETAINED = 0.01
 
 
 class Exchange:
-    """`table` is (size classes, rows): each row's residual as it would be in a place of that size, in rising order."""
+    """`table` is (size classes, rows): each row's residual as it would be in a place of that size, in rising order.
+
+    With strata, every draw loses its groups' means, as the sample itself has.
+    """
 
     def __init__(self, sample: Sample, n_periods: int, random: np.random.Generator) -> None:
         steps = np.log(sample.weights / sample.weights.min()) // np.log(_SIZE_RATIO)
         self._class = np.unique(steps, return_inverse=True)[1]
         sizes = np.bincount(self._class, sample.weights) / np.bincount(self._class)
-        table = _carried_counts(sample, sizes, random) if sample.are_counts else _carried_values(sample, sizes)
+        table = _carried_counts(sample, sizes, random) if sample.kind == "counts" else _carried_values(sample, sizes)
         self.table = (table - table.mean(axis=1, keepdims=True)).astype(np.float32)
         self.variances = np.bincount(sample.period, self.table.var(axis=1, dtype=np.float64)[self._class], n_periods)
         self._present, self._firsts = np.unique(sample.period, return_index=True)
+        self._groups = None if sample.strata is None else _Groups(sample, sample.strata, n_periods)
 
     def by_period(self, donors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For (draws, rows) of donors: each period's sum of residuals, and of their squares."""
         residuals = self.table.ravel().take(donors + self._class * self.table.shape[1])
         sums = np.zeros((2, len(donors), len(self.variances)))
         sums[0][:, self._present] = np.add.reduceat(residuals, self._firsts, axis=1)
+        if self._groups:
+            sums[0] -= (self._groups.of_rows @ residuals.T).T @ self._groups.over_periods
         sums[1][:, self._present] = np.add.reduceat(np.square(residuals, out=residuals), self._firsts, axis=1)
         return sums[0], sums[1]
 
@@ -67,6 +54,36 @@ class Exchange:
         """The plainest changes that these values allow: all in rising order, and all in falling order."""
         rising = np.arange(len(self._class))
         return self.by_period(np.array([rising, rising[::-1]]))
+
+    def retained(self, contrasts: np.ndarray) -> np.ndarray:
+        """For (periods, contrasts), the share of each one's variance that lies within the groups."""
+        if not self._groups:
+            return np.ones(contrasts.shape[1])
+        cells = self._groups.cells
+        between = cells.sum(axis=1) @ (self._groups.over_periods @ contrasts) ** 2
+        return np.maximum(1 - between / (cells.sum(axis=0) @ contrasts**2).clip(min=1e-300), _LEAST_RETAINED)
+
+    def effects(self) -> np.ndarray | None:
+        """With strata, the (periods, periods) that turn residuals' sums into the periods' own effects, times weight.
+
+        A group's mean holds a part of its periods' effects, so the sums alone fall short of them.
+        """
+        if not self._groups:
+            return None
+        cells = self._groups.cells
+        weights = cells.sum(axis=0)
+        inverse = np.linalg.pinv(np.diag(weights) - cells.T @ self._groups.over_periods, 1e-9, hermitian=True)
+        return (inverse - (inverse @ weights / weights.sum())[:, None]) * weights
+
+
+class _Groups:
+    """`cells` is (groups, periods) of weights, `over_periods` the same as shares of each group."""
+
+    def __init__(self, sample: Sample, strata: np.ndarray, n_periods: int) -> None:
+        group = np.unique(strata, return_inverse=True)[1]
+        self.of_rows = sparse.csr_array((np.ones(len(group), np.float32), (group, np.arange(len(group)))))
+        self.cells = sparse.coo_array((sample.weights, (group, sample.period)), (group.max() + 1, n_periods)).toarray()
+        self.over_periods = self.cells / self.cells.sum(axis=1, keepdims=True)
 
 
 def _carried_values(sample: Sample, sizes: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ a pseudo-value (the jackknife for groups of unequal size, of Busing, Meijer and 
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -15,7 +16,7 @@ from diachrony.analysis import generator
 from diachrony.corpus.executor import run_threads
 from diachrony.inference.chance import LEVEL
 from diachrony.inference.courses import Columns, Curve, Timeline
-from diachrony.inference.exchanges import Sample
+from diachrony.inference.samples import Sample, rows_of
 from diachrony.stats.information import sum_rows
 
 Measure = Callable[[np.ndarray], np.ndarray]
@@ -28,25 +29,26 @@ class Pooled:
 
     The jackknife removes the bias of a measure over a few common kinds. One over words or topics keeps much of
     it, and needs `shuffled`: then each period is set against as many documents drawn from all, which must be alike in
-    length.
+    length. Where a mix is held fixed, they are drawn from the same groups, so that the mix counts as floor.
     """
 
     def __init__(self, timeline: Timeline, measure: Measure, weights: np.ndarray, *, shuffled: bool) -> None:
         self._timeline, self._measure, self._weights, self._shuffled = timeline, measure, weights, shuffled
         self.values = measure(timeline.period)
-        self._samples: dict[bytes, Sample] = {}
+        self._samples: dict[tuple[bytes, bytes], Sample] = {}
+        self._jackknifed: dict[bytes, Sample] = {}
         self._lock = threading.Lock()
-        self._sample(timeline.chance.units, 0)
+        self._sample(timeline.chance.units, timeline.chance.strata, 0)
 
     def curve(self, name: str, column: int = 0, values: np.ndarray | None = None) -> Curve:
         """One of the curves. `values` are shown in its place, where the measure was taken on a part of the text."""
         shown = self.values[:, column] if values is None else values
-        return Curve(name, np.where(self._timeline.usable, shown, np.nan), lambda units: self._sample(units, column))
+        return Curve(name, np.where(self._timeline.usable, shown, np.nan), partial(self._sample, column=column))
 
     def interval(self, name: str, column: int = 0, origin: float = 0.0) -> Columns:
         """A curve less its bias, with a 95% interval. If `shuffled`, it needs as `origin` the value of all the text."""
         timeline, n = self._timeline, len(self.values)
-        sample = self._sample(timeline.chance.largest_units(timeline.periods.years[timeline.period]), column)
+        sample = self._sample(timeline.chance.largest_units(timeline.periods.years[timeline.period]), None, column)
         n_groups, totals = np.bincount(sample.period, minlength=n), np.bincount(sample.period, sample.weights, n)
         with np.errstate(invalid="ignore", divide="ignore"):
             means, shares = np.bincount(sample.period, sample.sums, n) / totals, sample.weights / totals[sample.period]
@@ -57,11 +59,15 @@ class Pooled:
         middle = np.where(timeline.usable, origin + means, np.nan)
         return {f"{name}_corrected": middle, f"{name}_ci_low": middle - margins, f"{name}_ci_high": middle + margins}
 
-    def _sample(self, units: np.ndarray, column: int) -> Sample:
+    def _sample(self, units: np.ndarray, strata: np.ndarray | None, column: int) -> Sample:
+        key = units.tobytes(), b"" if strata is None else strata.tobytes()
         with self._lock:
-            if units.tobytes() not in self._samples:
-                self._samples[units.tobytes()] = self._pseudo_values(units)
-        every = self._samples[units.tobytes()]
+            if key[0] not in self._jackknifed:
+                self._jackknifed[key[0]] = self._pseudo_values(units)
+            if key not in self._samples:
+                sample, is_shuffled = self._jackknifed[key[0]], len(units) and (self._shuffled or strata is not None)
+                self._samples[key] = self._against_shuffles(sample, units, strata) if is_shuffled else sample
+        every = self._samples[key]
         known = np.isfinite(every.sums[:, column]) & self._timeline.usable[every.period]
         return Sample(every.period[known], every.owners[known], every.sums[known, column], every.weights[known])
 
@@ -70,25 +76,26 @@ class Pooled:
         timeline, n = self._timeline, len(self.values)
         if not len(units):
             return Sample(units, units, self.values[:0], np.zeros(0))
-        random = generator(timeline.chance.seed, 22)
-        group, is_shared = _groups(timeline, units, random)
-        period, own_group, row = timeline.rows(group)
+        group, is_shared = _groups(timeline, units, generator(timeline.chance.seed, 22))
+        first, row = rows_of(timeline.period, group)
+        period, own_group = timeline.period[first], group[first]
         weights = np.bincount(row, self._weights)
         labels = [np.where(group == each, n, timeline.period) for each in range(int(group.max()) + 1)]
         without = np.array(list(run_threads(self._measure, labels)))[own_group, period]
         totals = np.bincount(period, weights, n)[period]
         sums = totals[:, None] * self.values[period] - (totals - weights)[:, None] * without
         sums[weights >= totals] = np.nan
-        sample = Sample(period, own_group if is_shared else np.arange(len(period)), sums, weights)
-        return self._against_shuffles(sample, units, random) if self._shuffled else sample
+        return Sample(period, own_group if is_shared else np.arange(len(period)), sums, weights)
 
-    def _against_shuffles(self, sample: Sample, units: np.ndarray, random: np.random.Generator) -> Sample:
+    def _against_shuffles(self, sample: Sample, units: np.ndarray, strata: np.ndarray | None) -> Sample:
         """The same pseudo-values, moved so that each period's mean is its excess over shuffled documents.
 
         They are also drawn apart, by the error that the mean of the shuffles has itself.
         """
-        period, _, row = self._timeline.rows(units)
-        labels = [random.permutation(period)[row] for _ in range(_SHUFFLES)]
+        random, (first, row) = generator(self._timeline.chance.seed, 24), rows_of(self._timeline.period, units, strata)
+        period, group = self._timeline.period[first], np.zeros(len(first)) if strata is None else strata[first]
+        places = np.argsort(np.argsort(group, kind="stable"))[row]
+        labels = [period[np.lexsort((random.random(len(first)), group))][places] for _ in range(_SHUFFLES)]
         drawn = np.ma.masked_invalid(list(run_threads(self._measure, labels)))
         excess = self.values - drawn.mean(axis=0).filled(np.nan)
         own_variance = drawn.var(axis=0).filled(0) / _SHUFFLES
@@ -107,7 +114,8 @@ class Pooled:
 
 def _groups(timeline: Timeline, units: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, bool]:
     """Each document's group, and whether a unit has several periods. Then its group is the same in all of them."""
-    period, owners, _ = timeline.rows(units)
+    rows = rows_of(timeline.period, units)[0]
+    period, owners = timeline.period[rows], units[rows]
     distinct, first = np.unique(owners, return_index=True)
     order = np.lexsort((random.random(len(distinct)), period[first]))
     group = np.empty(len(distinct), np.int64)

@@ -12,21 +12,13 @@ _MOST_STRETCHES = 32
 class Shape:
     """A contrast of the periods `later` with the periods `earlier`. A run's `earlier` are all those around it.
 
-    A trend weighs every period by its date, and these two are its first and last third.
+    A trend weighs every period by its date, and these two are its first and last third. These shapes serve the test.
+    What a change is called, and its date, come from `dating`.
     """
 
     kind: Literal["step", "trend", "run"]
     earlier: np.ndarray
     later: np.ndarray
-
-    def name(self, rises: bool) -> str:
-        if self.kind == "step":
-            return "step"
-        if self.kind == "trend":
-            return "rise" if rises else "fall"
-        if not rises:
-            return "fall and rise"
-        return "burst" if 3 * len(self.later) <= len(self.earlier) + 1 else "rise and fall"
 
 
 def shapes(weights: np.ndarray, times: np.ndarray) -> tuple[list[Shape], np.ndarray]:

@@ -77,8 +77,8 @@ Block = Figure | Table | Passages | Panel
 class Section:
     """`answer` is what a terminal shows below the findings, and `details` makes what a page shows.
 
-    `main` names the figure that stands for the section, if that is not the first. The first `lead` findings open
-    a report.
+    `main` names the figure that stands for the section, if that is not the first. Findings that are claims have
+    their `verdicts`.
     """
 
     title: str
@@ -88,7 +88,7 @@ class Section:
     methods: str = ""
     notes: Sequence[str] = ()
     main: str | None = None
-    lead: int = 2
+    verdicts: Sequence[str] = ()
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -96,14 +96,42 @@ class Section:
 
     @property
     def figures(self) -> dict[str, Figure]:
-        return {block.name: block for block in _within(self.blocks) if isinstance(block, Figure)}
+        return {figure.name: figure for figure, _ in _figures(self.blocks, [])}
+
+    def heading(self, name: str) -> dict[str, Any]:
+        """What a figure needs above it once it has left its page: its subject, and its caption."""
+        figure, panels = next(each for each in _figures(self.blocks, []) if each[0].name == name)
+        titles = dict.fromkeys(title for title in (self.title, *panels, figure.title) if title)
+        return dict(charts.style.heading(": ".join(titles), figure.caption))
+
+    def exported(self, name: str) -> dict[str, Any]:
+        """A figure as Vega-Lite, under its heading."""
+        return {**self.figures[name].specification, "title": self.heading(name)}
 
 
-def _within(blocks: Iterable[Block]) -> Iterator[Block]:
+def _figures(blocks: Iterable[Block], panels: list[str]) -> Iterator[tuple[Figure, list[str]]]:
+    """Each figure, with the titles of the panels that it lies in."""
     for block in blocks:
-        yield block
-        if isinstance(block, Panel):
-            yield from _within(block.contents)
+        if isinstance(block, Figure):
+            yield block, panels
+        elif isinstance(block, Panel):
+            yield from _figures(block.contents, [*panels, block.title])
+
+
+def claiming(
+    title: str,
+    claims: pl.DataFrame,
+    details: Callable[[], Iterable[Block]],
+    answer: Sequence[Table | Passages] = (),
+    methods: str = "",
+    notes: Sequence[str] = (),
+    main: str | None = None,
+) -> Section:
+    """A section whose findings are the claims that are headlines."""
+    headlines = claims.filter("headline")
+    return Section(
+        title, headlines["sentence"].to_list(), details, answer, methods, notes, main, headlines["verdict"].to_list()
+    )
 
 
 def for_groups[A: Analysis[Any]](analysis: A, present: Callable[[A], Section], *first: Block) -> Section:
@@ -129,8 +157,10 @@ def for_groups[A: Analysis[Any]](analysis: A, present: Callable[[A], Section], *
         for name, section in shown.items()
         for block in section.answer[:1]
     ]
-    one = next(iter(shown.values()))
-    return Section(f"{one.title}, by {analysis.settings.by}", leading, details, answer, one.methods, notes)
+    one, verdicts = next(iter(shown.values())), [each.verdicts[0] for each in shown.values() if each.verdicts]
+    return Section(
+        f"{one.title}, by {analysis.settings.by}", leading, details, answer, one.methods, notes, None, verdicts
+    )
 
 
 def largest_groups(table: pl.DataFrame) -> pl.DataFrame:
@@ -150,10 +180,6 @@ def by_period(title: str, table: pl.DataFrame, text: pl.Expr, heading: str, most
     return Table(title, rows, {"when": "Period", "entries": heading}, caption)
 
 
-def findings(claims: pl.DataFrame) -> list[str]:
-    return claims.filter("headline")["sentence"].to_list()
-
-
 def unless_empty(block: Table | Passages) -> list[Table | Passages]:
     return [block] if block.rows.height else []
 
@@ -165,7 +191,9 @@ def _units(settings: Testing) -> str:
 def _draws(settings: Testing) -> str:
     return (
         f"There were {settings.shuffles:,} draws (seed {settings.seed}), and more where their number could hold a "
-        "result back. Where first authors are named and follow the dates, a change had to hold among them too."
+        "result back. Where first authors are named and follow the dates, a change had to hold among them too. "
+        + (f"The mix of {settings.adjust} was held fixed. " if settings.adjust else "")
+        + "Each change was checked against the mix of every field that could be a source or a genre."
     )
 
 
@@ -177,5 +205,5 @@ def exchanges_method(settings: Testing) -> str:
     return (
         f"Chance was drawn by exchanging the values of {_units(settings)} across the periods, each carried over to the "
         "length of its new place. A curve was tested by the plainest of its steps, runs and trend, corrected for all "
-        f"that were tried. {_draws(settings)}"
+        f"that were tried. Its shape and date were then fitted to the documents' own dates. {_draws(settings)}"
     )

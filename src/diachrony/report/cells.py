@@ -10,8 +10,10 @@ from markupsafe import Markup
 from diachrony.report.blocks import Table
 from diachrony.wording import number
 
-_PERCENT = ("share", "within", "mix")
+_PERCENT = ("share", "within", "mix", "precision")
+_TABLES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".xlsx", ".xls", ".ods")
 _LETTERS = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+"
+_FIGURES = re.compile(r"(\([^()]*(?:q\xa0[=<]|95% interval)[^()]*\))")
 _RIGHT_TO_LEFT = re.compile(f"({_LETTERS}(?:[ \u200c*-]{_LETTERS})*)")
 
 
@@ -46,6 +48,14 @@ def isolated(text: str) -> Markup:
     )
 
 
+def finding(text: str) -> Markup:
+    """As `isolated`, with the brackets that hold figures set back."""
+    return Markup().join(
+        Markup('<span class="figures">{}</span>').format(isolated(part)) if place % 2 else isolated(part)
+        for place, part in enumerate(_FIGURES.split(text))
+    )
+
+
 def visible(table: Table) -> dict[str, str]:
     """The table's columns, without those that are empty throughout."""
     return {name: heading for name, heading in table.columns.items() if table.rows[name].count()}
@@ -56,13 +66,15 @@ def is_number(table: Table, column: str) -> bool:
 
 
 def citation(row: dict[str, Any]) -> str:
-    """Author, title, file, page and id, as far as they are known."""
+    """Author, title, journal or file, page and id, as far as they are known. A table of many texts is no source."""
     title = (
         row["title"]
         if row["title"] is None or len(row["title"]) <= 110
         else row["title"][:108].rsplit(" ", 1)[0] + " …"
     )
     author = row["author"] if row["author"] is None or len(row["author"]) <= 60 else row["author"][:58] + " …"
-    file = None if row["source"] == "<frame>" else PurePath(row["source"]).name
-    parts = [author, title and f"“{title}”", file, row["page"] and f"p. {row['page']}"]
-    return ", ".join(part for part in [*parts, row["id"] not in (file or "") and f"id {row['id']}"] if part)
+    source, file = row["source"], PurePath(row["file"])
+    if source == row["file"]:
+        source = None if source == "<frame>" or file.suffix.lower() in _TABLES else file.name
+    parts = [author, title and f"“{title}”", source, row["page"] and f"p. {row['page']}"]
+    return ", ".join(part for part in [*parts, row["id"] not in (source or "") and f"id {row['id']}"] if part)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -12,18 +11,8 @@ lazy import vl_convert
 
 from diachrony.report import cells
 from diachrony.report.blocks import Section
+from diachrony.report.overview import Chapter, overview
 from diachrony.version import __version__
-
-
-@dataclass(frozen=True)
-class Chapter:
-    """A section in a report. `folder` holds its tables, and `problem` says why it is missing or not there yet."""
-
-    key: str
-    title: str
-    section: Section | None = None
-    folder: str | None = None
-    problem: str = ""
 
 
 @cache
@@ -51,6 +40,7 @@ def report(title: str, subtitle: str, chapters: Sequence[Chapter], command: str 
     """One self-contained page."""
     drawn = any(chapter.section and chapter.section.figures for chapter in chapters)
     values: dict[str, Any] = {"title": title, "subtitle": subtitle, "chapters": chapters, "command": command}
+    values["overview"] = overview(chapters)
     return templates().get_template("report.html").render(script=Markup(chart_script() if drawn else ""), **values)
 
 

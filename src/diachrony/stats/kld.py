@@ -15,7 +15,7 @@ def contributions(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np
     return first * ratio, -second * ratio
 
 
-def welch(first: np.ndarray, n_first: int, second: np.ndarray, n_second: int) -> np.ndarray:
+def welch(first: np.ndarray, n_first: float, second: np.ndarray, n_second: float) -> np.ndarray:
     """Two-sided p of Welch's t-test on relative frequencies per document, zeros included, from `sparse_rows.moments`.
 
     A feature that does not vary on either side gets 1 if the sides agree and 0 if they do not.

@@ -20,6 +20,8 @@ class Products:
 
 
 class Rows(Protocol):
+    def scaled(self, factors: np.ndarray) -> Rows: ...
+
     def summed(self, labels: np.ndarray, n_labels: int) -> Rows: ...
 
     def products(self, weights: np.ndarray) -> Products:
@@ -32,6 +34,9 @@ class Rows(Protocol):
 @dataclass(frozen=True)
 class DenseRows:
     values: np.ndarray
+
+    def scaled(self, factors: np.ndarray) -> DenseRows:
+        return DenseRows(self.values * factors.astype(np.float32)[:, None])
 
     def summed(self, labels: np.ndarray, n_labels: int) -> DenseRows:
         return DenseRows(sum_rows(labels, self.values, n_labels))

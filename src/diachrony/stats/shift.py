@@ -1,10 +1,12 @@
-"""How far a term's usages lie apart between two sides: PRT, APD and JSD."""
+"""How far a term's usages lie apart between two sides: PRT, APD and JSD. Each may give the usages `weights`."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from diachrony.stats.information import jensen_shannon, sum_rows
+
+Weights = np.ndarray | None
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -25,37 +27,39 @@ class Difference:
     rows: np.ndarray
 
 
-def _means(rows: np.ndarray, later: np.ndarray) -> np.ndarray:
-    return np.array([rows[side].mean(axis=0, dtype=np.float64) for side in (~later, later)])
+def _means(rows: np.ndarray, later: np.ndarray, weights: Weights) -> np.ndarray:
+    if weights is None:
+        return np.array([rows[side].mean(axis=0, dtype=np.float64) for side in (~later, later)])
+    return np.array([np.average(rows[side], axis=0, weights=weights[side]) for side in (~later, later)])
 
 
-def _cosine_of_means(vectors: np.ndarray, later: np.ndarray) -> float:
-    before, after = unit_length(_means(vectors, later))
+def _cosine_of_means(vectors: np.ndarray, later: np.ndarray, weights: Weights) -> float:
+    before, after = unit_length(_means(vectors, later, weights))
     return float(before @ after)
 
 
-def prt(vectors: np.ndarray, later: np.ndarray) -> Difference:
+def prt(vectors: np.ndarray, later: np.ndarray, weights: Weights = None) -> Difference:
     """1 / cosine of the two means (Kutuzov and Giulianelli 2020). The cosine is taken as at least 0.001."""
-    return Difference(1 / max(_cosine_of_means(vectors, later), 1e-3), 1.0, vectors)
+    return Difference(1 / max(_cosine_of_means(vectors, later, weights), 1e-3), 1.0, vectors)
 
 
-def apd(vectors: np.ndarray, later: np.ndarray) -> Difference:
+def apd(vectors: np.ndarray, later: np.ndarray, weights: Weights = None) -> Difference:
     """The mean cosine distance between the two sides' usages."""
     directions = unit_length(vectors)
-    before, after = _means(directions, later)
+    before, after = _means(directions, later, weights)
     return Difference(float(1 - before @ after), float(1 - (before @ before + after @ after) / 2), directions)
 
 
-def score(vectors: np.ndarray, later: np.ndarray) -> Difference:
+def score(vectors: np.ndarray, later: np.ndarray, weights: Weights = None) -> Difference:
     """The scan's measure: the mean of APD and the cosine distance between the two means."""
-    pairs = apd(vectors, later)
-    return Difference((pairs.value + 1 - _cosine_of_means(vectors, later)) / 2, pairs.origin / 2, pairs.rows)
+    pairs = apd(vectors, later, weights)
+    return Difference((pairs.value + 1 - _cosine_of_means(vectors, later, weights)) / 2, pairs.origin / 2, pairs.rows)
 
 
-def jsd(clusters: np.ndarray, later: np.ndarray) -> Difference:
+def jsd(clusters: np.ndarray, later: np.ndarray, weights: Weights = None) -> Difference:
     """The Jensen-Shannon divergence of the clusters' shares. Near 0 it is a chi-squared distance, as `rows` give."""
     _, cluster, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
-    before, after = cluster_counts(later.astype(np.int64), cluster, 2, len(sizes))
+    before, after = np.bincount(later * len(sizes) + cluster, weights, 2 * len(sizes)).reshape(2, -1)
     return Difference(float(jensen_shannon(before, after)), 0.0, np.diag(sizes**-0.5).astype(np.float32)[cluster])
 
 

@@ -29,6 +29,10 @@ class SparseRows:
         bounds, *entries = _by_column((matrix.indptr, matrix.indices, matrix.data), rows, column_weights)
         return cls((bounds[np.append(True, bounds[1:] > bounds[:-1])], *entries))
 
+    def scaled(self, factors: np.ndarray) -> SparseRows:
+        bounds, rows, values = self.columns
+        return SparseRows((bounds, rows, values * factors.astype(np.float32)[rows]))
+
     def summed(self, labels: np.ndarray, n_labels: int) -> SparseRows:
         return SparseRows(_summed(self.columns, labels.astype(np.uint32), n_labels))
 
@@ -47,25 +51,28 @@ class SparseRows:
         return np.concatenate(found)[:n]
 
 
-def moments(counts: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
-    """(3, features): sums over `rows` of the counts, of their relative frequencies, and of the squares of those."""
-    sums = np.zeros((counts.shape[1], 3))
-    _add_moments((counts.indptr, counts.indices, counts.data), rows, sums)
+def moments(counts: sparse.csr_array, rows: np.ndarray, factors: np.ndarray | None = None) -> np.ndarray:
+    """(3, features): sums over `rows` of the counts, of their relative frequencies, and of the squares of those.
+
+    Each row counts so many times as its factor says.
+    """
+    sums, factors = np.zeros((counts.shape[1], 3)), np.ones(len(rows)) if factors is None else factors
+    _add_moments((counts.indptr, counts.indices, counts.data), rows, factors, sums)
     return sums.T
 
 
 @numba.njit(cache=True, nogil=True)
-def _add_moments(matrix: tuple, rows: np.ndarray, sums: np.ndarray) -> None:
+def _add_moments(matrix: tuple, rows: np.ndarray, factors: np.ndarray, sums: np.ndarray) -> None:
     row_bounds, columns, values = matrix
-    for row in rows:
-        entries, size = range(row_bounds[row], row_bounds[row + 1]), 0.0
+    for place, row in enumerate(rows):
+        entries, size, factor = range(row_bounds[row], row_bounds[row + 1]), 0.0, factors[place]
         for entry in entries:
             size += values[entry]
         for entry in entries:
             column, rate = columns[entry], values[entry] / size
-            sums[column, 0] += values[entry]
-            sums[column, 1] += rate
-            sums[column, 2] += rate**2
+            sums[column, 0] += factor * values[entry]
+            sums[column, 1] += factor * rate
+            sums[column, 2] += factor * rate**2
 
 
 @numba.njit(cache=True, nogil=True)

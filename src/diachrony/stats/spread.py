@@ -34,3 +34,17 @@ def aid_across_documents(distances: np.ndarray, sizes: np.ndarray, taken: np.nda
     n_pairs = sizes[taken].sum() ** 2 - np.sum(sizes[taken] ** 2)
     summed = np.sum(distances @ taken.astype(np.float32) - np.diag(distances), where=taken, dtype=np.float64)
     return float(summed / n_pairs) if n_pairs else np.nan
+
+
+def aid_by_document(distances: np.ndarray, sizes: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Each document's pseudo-value of the AID across the documents of its own group. NaN in a group of under three.
+
+    Their mean by size is that AID. A pair has two ends, so a document moves it twice as far as its own mean says.
+    """
+    summed, n_pairs = np.zeros(len(sizes)), sizes * (np.bincount(group, sizes)[group] - sizes)
+    for each in np.unique(group):
+        own = np.flatnonzero(group == each)
+        summed[own] = distances[np.ix_(own, own)].sum(axis=1, dtype=np.float64) - distances[own, own]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        overall = (np.bincount(group, summed) / np.bincount(group, n_pairs))[group]
+        return np.where(np.bincount(group)[group] >= 3, 2 * summed / n_pairs - overall, np.nan)

@@ -13,12 +13,13 @@ from diachrony.corpus.tags import tagging
 from diachrony.errors import DiachronyError, did_you_mean
 from diachrony.folding import fold_word
 
-SECTIONS = ("corpus", "words", "lemmas", "grammar", "entropy", "scan", "terms", "topics", "vectors")
+SECTIONS = ("corpus", "words", "phrases", "lemmas", "grammar", "style", "entropy", "scan", "terms", "topics", "vectors")
 _ALIASES = {
     "info": ["corpus"],
     "audit": ["corpus"],
     "divergence": ["words", "lemmas", "grammar"],
     "word": ["words"],
+    "phrase": ["phrases"],
     "lemma": ["lemmas"],
     "pos3": ["grammar"],
     "term": ["terms"],
@@ -27,7 +28,7 @@ _ALIASES = {
 # Seconds for one core of a laptop, for a million tokens or for one usage.
 _COUNTING, _TAGGING, _ENCODING, _SAMPLING, _SKIP_GRAM = 0.6, 30.0, 0.04, 8.0, 10.0
 TRACED_FINDS = 2
-_TESTING = ("by", "shuffles", "shuffle_by", "seed")
+_TESTING = ("by", "adjust", "shuffles", "shuffle_by", "seed")
 _CURVES = (*_TESTING, "period", "min_documents")
 
 
@@ -39,6 +40,7 @@ class Settings:
     window: When
     step: When
     by: str | None
+    adjust: str | None
     model: str | Path | None
     max_usages: int | None
     all_usages: bool
@@ -76,8 +78,13 @@ def _named(names: Sequence[str], option: str) -> set[str]:
 
 
 def chosen_sections(only: Sequence[str], skip: Sequence[str]) -> list[str]:
-    """Words and lemmas tell much the same story, so words are studied only if they are asked for or lemmas are not."""
+    """Words and lemmas tell much the same story, so words are studied only if they are asked for or lemmas are not.
+
+    Phrases are studied if they are asked for.
+    """
     chosen = (_named(only, "--only") or set(SECTIONS)) - _named(skip, "--skip")
+    if not only:
+        chosen.discard("phrases")
     if "lemmas" in chosen and not only:
         chosen.discard("words")
     if not chosen:
@@ -88,6 +95,7 @@ def chosen_sections(only: Sequence[str], skip: Sequence[str]) -> list[str]:
 def divergence_step(section: str, seconds: float = 0) -> Step:
     unit, title = {
         "words": ("word", "Change in words"),
+        "phrases": ("phrase", "Change in words and phrases"),
         "lemmas": ("lemma", "Change in vocabulary"),
         "grammar": ("pos3", "Change in grammar"),
     }[section]
@@ -111,7 +119,7 @@ def term_step(corpus: Corpus, query: str, number: int, max_usages: int | None) -
 def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usages: int | None) -> list[Step]:
     millions, steps = corpus.n_tokens / 1e6, []
     counting = 3 + millions * _COUNTING
-    tagging_time = _untagged_tokens(corpus) / 1e6 * _TAGGING if {"lemmas", "grammar"} & set(sections) else 0
+    tagging_time = _untagged_tokens(corpus) / 1e6 * _TAGGING if {"lemmas", "grammar", "style"} & set(sections) else 0
     for section in sections:
         if section == "corpus":
             steps.append(Step("info", "The corpus", "info", counting, ("period", "by")))
@@ -148,7 +156,10 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
                     (*_TESTING, "period", "model", "precision"),
                 )
             )
-        elif section == "words":
+        elif section == "style":
+            steps.append(Step(section, "Style", "style", 3 * counting + tagging_time, _CURVES))
+            tagging_time = 0
+        elif section in ("words", "phrases"):
             steps.append(divergence_step(section, counting))
         else:
             steps.append(divergence_step(section, counting + tagging_time))

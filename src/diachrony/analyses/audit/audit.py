@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
+from scipy import special
 
 from diachrony.analyses.audit import language, quality
 from diachrony.analyses.audit.duplicates import find_duplicates
 from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables
-from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.corpus import MOST_GROUPS, NOBODY, Corpus
 from diachrony.corpus.search.counts import all_counts
 from diachrony.corpus.selection.periods import Periods, When, labels, moment
 from diachrony.corpus.store.integrity import read_checked
 from diachrony.corpus.words.languages import language_name
-from diachrony.inference.chance import NOBODY
+from diachrony.inference.chance import LEVEL, Mix
+from diachrony.inference.mixes import shift_of
 from diachrony.wording import listed, plural
 
 Finding = tuple[str, str, str]
@@ -29,7 +32,7 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class AuditAnalysis(Periodic[Settings]):
-    """`field` is the one whose mix was looked at."""
+    """`field` is the one whose groups have their sizes in the tables."""
 
     n_documents: int
     n_tokens: int
@@ -66,14 +69,8 @@ def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
     noise, foreign, duplicates, breaks, n_words = inspected
     documents = corpus.documents.select("id", "n_tokens", period=periods.of(corpus.days))
     overall = _sizes(documents.with_columns(**noise), periods)
-    field = settings.by or next(
-        (
-            name
-            for name in ("journal", "publication", "source", "type")
-            if name in corpus.fields and 1 < corpus.values(name).n_unique() <= 50
-        ),
-        None,
-    )
+    few = [name for name in corpus.origins if corpus.memberships(name)["value"].n_unique() <= MOST_GROUPS]
+    field = settings.by or next(iter(few), None)
     tables = Tables(timeline=overall, duplicates=duplicates, foreign=foreign, breaks=breaks)
     findings = [
         *_sparse(overall),
@@ -87,9 +84,10 @@ def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
             for name, members in corpus.groups(field).items()
         ]
         tables.add(groups=pl.concat(parts))
-        findings += _mix(parts, overall, field)
         if settings.by:
             tables.add(timeline=pl.concat(parts), overall=overall)
+    for name in dict.fromkeys([*([settings.by] if settings.by else []), *corpus.origins]):
+        findings += _mix(Mix.of(corpus, name), documents, overall)
     findings += _breaks(breaks)
     tables.add(
         audit=pl.DataFrame(findings, schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String), orient="row"),
@@ -154,9 +152,9 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
         )
     if "author" not in corpus.fields or corpus.values("author").n_unique() < 2:
         return
-    authors = documents.with_columns(author=corpus.values("author")).filter(
-        ~pl.col("author").str.to_lowercase().is_in(NOBODY)
-    )
+    writers = corpus.memberships("author")
+    authors = documents[writers["document"]].with_columns(author=writers["value"])
+    authors = authors.filter(~pl.col("author").str.to_lowercase().is_in(NOBODY))
     authors = authors.group_by("period", "author").agg(pl.col("share").sum(), pl.len(), pl.col("n").first())
     large = authors.filter(pl.col("share") > _DOMINANT_AUTHOR, pl.col("len") > 1, pl.col("n") >= MIN_DOCUMENTS)
     if large.height:
@@ -191,19 +189,32 @@ def _foreign(foreign: pl.DataFrame, corpus: Corpus) -> Iterator[Finding]:
         yield "foreign language", finding, "Drop them with --exclude foreign.csv, a table that info --out writes."
 
 
-def _mix(parts: list[pl.DataFrame], timeline: pl.DataFrame, field: str) -> Iterator[Finding]:
-    enough = np.flatnonzero(timeline["n_documents"].to_numpy() >= _MIX_DOCUMENTS)
-    shares = np.array([part["n_tokens"].to_numpy()[enough] for part in parts]) / timeline["n_tokens"].to_numpy()[enough]
-    changes, cases = np.diff(shares, axis=1), []
-    for step in np.flatnonzero(np.abs(changes).sum(axis=0) / 2 >= _MIX_SHIFT):
-        most = changes[:, step].argmax()
-        rise = (
-            f"{parts[most]['group'][0]} goes from {shares[most, step]:.0%} to {shares[most, step + 1]:.0%} of the text"
-        )
-        cases.append(f"in {labels(timeline)[int(enough[step + 1])]} {rise}")
-    if cases:
-        remedy = f"Check each finding within one group, with --by {field} or --where {field}=NAME."
-        yield "mix shift", f"The mix by {field} shifts: {listed(cases, 4)}.", remedy
+def _mix(mix: Mix, documents: pl.DataFrame, timeline: pl.DataFrame) -> Iterator[Finding]:
+    """The steps at which most of the text changes its group, or else the way from the first period to the last."""
+    enough = np.flatnonzero(timeline["n_documents"].to_numpy() >= _MIX_DOCUMENTS).tolist()
+    period, when, cases = documents["period"].to_numpy(), labels(timeline), []
+    for pairs in (pairwise(enough), zip(enough[:1], enough[-1:], strict=True)):
+        for earlier, later in pairs:
+            rows = slice(*np.searchsorted(period, [earlier, later + 1]))
+            sides = [period[rows] == each for each in (earlier, later)]
+            before, after = (np.bincount(mix.group[rows][side], minlength=len(mix.names)) for side in sides)
+            moved = np.abs(after / after.sum() - before / before.sum()).sum() / 2
+            if moved >= _MIX_SHIFT and _is_beyond_chance(before, after):
+                shift = shift_of(mix[rows], documents["n_tokens"].to_numpy()[rows], *sides)
+                cases.append((moved, f"from {when[earlier]} to {when[later]}, {shift} of the text"))
+        if cases:
+            greatest = [text for _, text in sorted(cases, key=lambda case: -case[0])]
+            finding = f"The mix of {mix.field} shifts: {'; '.join(greatest[:3])}"
+            remedy = f"Heed the verdict `mix`, or hold the mix fixed with --adjust {mix.field}."
+            yield "mix shift", finding + (f"; and {len(cases) - 3} times more." if len(cases) > 3 else "."), remedy
+            return
+
+
+def _is_beyond_chance(before: np.ndarray, after: np.ndarray) -> bool:
+    """Pearson's test of two periods' documents by group."""
+    table = np.array([before, after])[:, before + after > 0]
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    return bool(special.chdtrc(table.shape[1] - 1, np.sum((table - expected) ** 2 / expected)) < LEVEL)
 
 
 def _breaks(breaks: pl.DataFrame) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from diachrony.corpus.store.integrity import read_frame
 from diachrony.corpus.words.characters import UNSPACED
 from diachrony.corpus.words.languages import language_code, language_name, stop_words
 from diachrony.stats.sampling import ranges
+from diachrony.wording import plural
 
 _STRETCHES, _TOKENS_A_STRETCH = 12, 25
 _DOCUMENTS_A_BATCH, _DOCUMENTS_SAMPLED = 500, 60
@@ -87,6 +88,14 @@ def other_languages(corpus: Corpus) -> np.ndarray:
     shaped_by = str(store.manifest.documents)
     table = store.derived("languages", shaped_by, write, lambda folder: read_frame(folder / "languages.parquet"))
     return corpus.documents.select("id").join(table, on="id", how="left", maintain_order="left")["language"].to_numpy()
+
+
+def without_foreign(corpus: Corpus) -> tuple[Corpus, list[str]]:
+    """The documents in the corpus's own language, if those are most of them, and a note of the others."""
+    foreign = other_languages(corpus) != ""
+    if not 0 < foreign.mean() < 0.5:
+        return corpus, []
+    return corpus.subset(~foreign), [f"Left out: {plural(int(foreign.sum()), 'document')} in another language."]
 
 
 def foreign_documents(corpus: Corpus) -> pl.DataFrame:

@@ -1,74 +1,180 @@
 """What a divergence curve, or a comparison of two subcorpora, allows to be said."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from diachrony.analyses.divergence.features import Listed, leading_features
 from diachrony.analyses.divergence.sliding import Sliding
 from diachrony.analyses.divergence.windows import even_split
 from diachrony.analysis import Tables, generator
 from diachrony.corpus.selection import periods
 from diachrony.inference import claims, comparisons
-from diachrony.inference.claims import FOUND, VERDICTS, Claim, Date, Evidence
+from diachrony.inference.chance import Chance
+from diachrony.inference.claims import FOUND, VERDICTS, Claim, Evidence
 from diachrony.inference.comparisons import Comparison
+from diachrony.inference.dating import Date
 from diachrony.inference.families import Family
-from diachrony.wording import listed, number, plural, quoted
+from diachrony.inference.mixes import Split
+from diachrony.wording import number, plural, quoted
 
-_SUBJECTS = {"word": "the use of words", "lemma": "the vocabulary", "pos3": "grammar"}
-_HEADLINE_PEAKS = 2
+_SUBJECTS = {
+    "word": "the use of words",
+    "phrase": "the use of words and phrases",
+    "lemma": "the vocabulary",
+    "pos3": "grammar",
+}
+_HEADLINE_PEAKS, _NAMED = 2, 4
 # The halves get a fifth of the level. Dates whose windows overlap leave that much of it unused, if they are this many.
 _PARTS_OF_LEVEL = _LEAST_DATES_FOR_HALVES = 5
 
 
-def about_curve(sliding: Sliding, family: Family[Comparison], tables: Tables) -> list[Claim]:
-    """A claim for each peak that passes, and one for the whole curve, which leads if all is ordinary drift."""
+def about_curve(
+    sliding: Sliding, family: Family[Comparison], tables: Tables, leading: pl.DataFrame, ends: list[int]
+) -> tuple[list[Claim], list[int]]:
+    """A claim for each peak and high end that passes, and one for the curve, which leads if all is ordinary drift.
+
+    `leading` has the leading features at the peaks, and at the points `ends`. With the claims come the points of those
+    that have one.
+    """
     unit, timeline = sliding.settings.unit, tables["timeline"][sliding.measurable]
     if not sliding.settings.shuffles:
         top = timeline.row(timeline["future"].arg_max() or 0, named=True)
-        reason = f"the curve is highest at {top['date']} ({number(top['future'])} bits), and was not set against chance"
-        return [claims.untestable(unit, reason, "--shuffles 199")]
-    evidence = Evidence.each(family, sliding.contrast.chance)
-    overall = Evidence.best(evidence)
-    if overall.verdict not in FOUND:
-        return [_slow_change(sliding, len(evidence)) or _nothing_found(sliding, family, timeline, overall)]
-    if len(sliding.windows.edges) == 1:
-        edges = sliding.windows.edges[0]
-        sentence = _either_side(sliding, edges, _excess(timeline.row(0, named=True), "future_"))
-        claim = claims.found(unit, overall, sentence, dates=_dates_of_split(sliding, edges))
-        return [claim.followed_by(_arriving_and_leaving(tables["features"]))]
-    by_date = dict(zip(timeline["date"], evidence, strict=True))
-    peaks = _peaks(sliding, timeline, by_date, tables)
-    all_dates = _all_dates(sliding, timeline, evidence, bool(peaks))
-    only_drifts = timeline["future_ratio"].count() and not timeline["future_exceptional"].any()
-    return [all_dates, *peaks] if only_drifts else [*peaks, all_dates]
-
-
-def _peaks(sliding: Sliding, timeline: pl.DataFrame, evidence: dict[Date, Evidence], tables: Tables) -> list[Claim]:
-    """In order of prominence, but first the exceptional, those that hold among authors, and those of a sure size."""
-    unit, peaks = sliding.settings.unit, tables["peaks"].filter(direction="future").rows(named=True)
-    peaks = [peak for peak in peaks if evidence[peak["date"]].verdict in FOUND]
-    peaks.sort(
-        key=lambda peak: (
-            not peak["exceptional"],
-            VERDICTS.index(evidence[peak["date"]].verdict),
-            peak["excess_low"] <= 0,
+        reason = (
+            f"the curve is highest at {top['date']} ({number(top['future'] or 0)} bits), and was not set against chance"
         )
-    )
-    made = []
-    for place, peak in enumerate(peaks):
-        date = peak["date"]
-        statement = f"{_SUBJECTS[unit]} {'also ' if place else ''}changes around {date}, by {_excess(peak)}"
-        claim = claims.found(unit, evidence[date], statement, dates=_dates_of_peak(sliding, timeline, date))
-        claim = claim.followed_by(_against_drift(peak))
-        claim = claim.followed_by(_arriving_and_leaving(tables["features"].filter(date=date)))
+        return [claims.untestable(unit, reason, "--shuffles 199")], []
+    curve = _Curve(sliding, family, tables["timeline"], leading)
+    overall = Evidence.best(list(curve.evidence.values()))
+    if overall.verdict not in FOUND:
+        return [_slow_change(sliding, timeline.height) or _nothing_found(sliding, family, timeline, overall)], []
+    if len(sliding.windows.edges) == 1:
+        return [curve.at_end(0)], [0]
+    tops = curve.tops(tables["peaks"].filter(direction="future"), ends)
+    all_dates = curve.all_dates()
+    only_drifts = timeline["future_ratio"].count() and not timeline["future_exceptional"].any()
+    made = [all_dates, *tops.values()] if only_drifts else [*tops.values(), all_dates]
+    return sorted(made, key=lambda claim: claim.verdict == "mix"), list(tops)
+
+
+class _Curve:
+    """A curve's dates are known by their `point`, their place in the timeline."""
+
+    def __init__(
+        self, sliding: Sliding, family: Family[Comparison], timeline: pl.DataFrame, leading: pl.DataFrame
+    ) -> None:
+        self._sliding, self._timeline, self._leading = sliding, timeline, leading
+        points, chance, self._unit = sliding.measurable.tolist(), sliding.contrast.chance, sliding.settings.unit
+        self.evidence = dict(zip(points, Evidence.each(family, chance), strict=True))
+        self._tests = dict(zip(points, family.tests, strict=True))
+        self._subject, self._split = claims.holding(chance) + _SUBJECTS[self._unit], cache(self._split_at)
+
+    def _split_at(self, point: int) -> Split | None:
+        """In bits."""
+        sliding, test = self._sliding, self._tests[point]
+        n_tests = len(self._tests) * sliding.contrast.chance.n_groups
+        split = sliding.contrast.split(sliding.rows(point, "past"), sliding.rows(point, "future"), test, n_tests)
+        return split and split.times(test.scale(self._timeline["future"][point]))
+
+    def _rank(self, point: int) -> int:
+        return VERDICTS.index(claims.verdict_of(self.evidence[point], self._split(point)))
+
+    def _is_mostly_mix(self, point: int) -> bool:
+        split = self._split(point)
+        return split is not None and split.is_mostly_mix
+
+    def _found(self, point: int, statement: str, dates: list[Date]) -> Claim:
+        figures = _excess(self._timeline.row(point, named=True), "future_")
+        return claims.found(
+            self._unit, self.evidence[point], statement, None, dates, figures=figures, split=self._split(point)
+        )
+
+    def _features(self, point: int) -> str:
+        return _commoner_and_rarer(self._leading.filter(point=point), *self._sliding.spans(point))
+
+    def tops(self, peaks: pl.DataFrame, ends: list[int]) -> dict[int, Claim]:
+        """By prominence, but first the exceptional and what holds among authors, and last what is mostly the mix.
+
+        An end comes before the peaks that are lower than it.
+        """
+        timeline = self._timeline
+        by_point = {timeline["date"].index_of(peak["date"]) or 0: peak for peak in peaks.rows(named=True)}
+        points = [point for point in by_point if self.evidence[point].verdict in FOUND]
+        for end in (end for end in ends if self.evidence[end].verdict in FOUND):
+            heights = timeline["future_excess"].gather(points).to_numpy()
+            higher = np.flatnonzero(heights >= timeline["future_excess"][end])
+            points.insert(int(higher.max(initial=-1)) + 1, end)
+        points.sort(
+            key=lambda point: (
+                VERDICTS[self._rank(point)] == "mix",
+                self._is_mostly_mix(point),
+                not timeline["future_exceptional"][point],
+                self._rank(point),
+                timeline["future_excess_low"][point] <= 0,
+            )
+        )
+        made = [self.at_peak(point, by_point[point]) if point in by_point else self.at_end(point) for point in points]
+        made[_HEADLINE_PEAKS:] = [claim.aside() for claim in made[_HEADLINE_PEAKS:]]
+        return dict(zip(points, made, strict=True))
+
+    def at_peak(self, point: int, peak: dict[str, Any]) -> Claim:
+        dates = self._dates_of_peak(point)
+        statement = f"{self._subject} changes around {dates[0]}, within {periods.label(dates[1], dates[2])}"
+        claim = self._found(point, statement, dates)
+        if not self._is_mostly_mix(point):
+            claim = claim.followed_by(_against_drift(peak))
+        claim = claim.followed_by(self._features(point))
         if broken := peak["quality_break"]:
-            claim = claim.followed_by(
+            return claim.followed_by(
                 f"Caution: the quality of the text breaks at {broken}, which may explain part of this peak."
             )
-        made.append(claim if place < _HEADLINE_PEAKS else claim.aside())
-    return made
+        return claim
+
+    def at_end(self, point: int) -> Claim:
+        """A curve cannot tell when a change came if it has no other side there."""
+        sliding, (earlier, later) = self._sliding, self._sliding.spans(point)
+        statement = f"{self._subject} in {later} differs from that in {earlier}"
+        claim = self._found(point, statement, _limits(sliding, sliding.windows.edges[point]))
+        if len(self._tests) > 1:
+            claim = claim.followed_by("The curve ends there, so it cannot date this more closely.")
+        return claim.followed_by(self._features(point))
+
+    def _dates_of_peak(self, point: int) -> list[Any]:
+        """The peak, and the nearest dates on either side whose excess lies under its interval, within one window."""
+        timeline, windows = self._timeline, self._sliding.windows
+        is_lower = (timeline["future_excess"] < timeline["future_excess_low"][point]).fill_null(False).to_numpy()
+        days, (first, day, stop) = windows.edges[:, 1], windows.edges[point]
+        low, high = (
+            max([first, *days[is_lower & (days < day)]]),
+            min([stop - periods.DAY, *days[is_lower & (days > day)]]),
+        )
+        return periods.shown(np.array([day, low, high]), windows.unit).to_list()
+
+    def all_dates(self) -> Claim:
+        """Its verdict is that of the date that stands best. Dates are checked against the mix until one holds."""
+        timeline, verdicts = self._timeline, [each.verdict for each in self.evidence.values()]
+        n_tested, n_found = len(verdicts) - verdicts.count("untestable"), sum(verdict in FOUND for verdict in verdicts)
+        statement = f"{self._subject} changes beyond chance at {n_found} of {plural(n_tested, 'date')}"
+        if 0 < verdicts.count("authors") < n_found:
+            statement += f", and at {verdicts.count('change')} among authors too"
+        passing = [point for point, each in self.evidence.items() if each.verdict in FOUND]
+        passing.sort(key=lambda point: (self.evidence[point].q_authors, -timeline["future_excess"][point]))
+        best = next((point for point in passing if VERDICTS[self._rank(point)] != "mix"), None)
+        split = self._split(passing[0]) if best is None else None
+        claim = claims.found(self._unit, self.evidence[passing[0] if best is None else best], statement, split=split)
+        if not timeline["future_ratio"].count() or split:
+            return claim
+        n_exceptional = int(timeline["future_exceptional"].sum())
+        standing_out = (
+            f"Dates that stand out from that: {n_exceptional}." if n_exceptional else "No date stands out from that."
+        )
+        drift = number(timeline["future_drift"].drop_nulls()[0])
+        return claim.followed_by(
+            f"So it is always drifting (ordinarily by {drift} bits from one window to the next). {standing_out}"
+        )
 
 
 def _excess(row: dict[str, Any], prefix: str = "") -> str:
@@ -85,51 +191,17 @@ def _against_drift(peak: dict[str, Any]) -> str:
     return f"That is {ratio}, {'and exceptional' if peak['exceptional'] else 'which is not exceptional'}."
 
 
-def _arriving_and_leaving(features: pl.DataFrame) -> str:
-    sides = {"Arriving": features.filter(direction="future"), "Leaving": features.filter(direction="past")}
-    return " ".join(f"{verb}: {_names(own, 4)}." for verb, own in sides.items() if own.height)
+def _commoner_and_rarer(leading: pl.DataFrame, earlier: str, later: str) -> str:
+    openings = {"future": f"Commoner in {later} than in {earlier}", "past": f"Rarer in {later} than in {earlier}"}
+    sides = {opening: leading.filter(direction=side) for side, opening in openings.items()}
+    return " ".join(f"{opening}: {_names(own)}." for opening, own in sides.items() if own.height)
 
 
-def _names(features: pl.DataFrame, most: int) -> str:
-    rows = features.sort("is_content", descending=True, maintain_order=True).head(most)
-    if "example" not in rows.columns:
-        return quoted(rows["feature"])
-    patterns = rows.head(2).select("feature", "example").rows()
-    return "patterns like " + listed(f"“{example}” ({name})" for name, example in patterns)
-
-
-def _dates_of_peak(sliding: Sliding, timeline: pl.DataFrame, date: Date) -> tuple[Date, Date, Date]:
-    """The peak, and the nearest dates on either side whose excess lies under its interval, within one window."""
-    place = timeline["date"].index_of(date) or 0
-    is_lower = (timeline["future_excess"] < timeline["future_excess_low"][place]).fill_null(False).to_numpy()
-    days, (first, day, stop) = (
-        sliding.windows.edges[sliding.measurable, 1],
-        sliding.windows.edges[sliding.measurable[place]],
-    )
-    low, high = max([first, *days[is_lower & (days < day)]]), min([stop - periods.DAY, *days[is_lower & (days > day)]])
-    limits = periods.shown(np.array([low, high]), sliding.windows.unit)
-    return date, limits[0], limits[1]
-
-
-def _all_dates(sliding: Sliding, timeline: pl.DataFrame, evidence: list[Evidence], has_peak: bool) -> Claim:
-    unit, verdicts = sliding.settings.unit, [each.verdict for each in evidence]
-    n_tested, n_found = len(verdicts) - verdicts.count("untestable"), sum(verdict in FOUND for verdict in verdicts)
-    statement = f"the future differs from the past beyond chance at {n_found} of {plural(n_tested, 'date')}"
-    if 0 < verdicts.count("authors") < n_found:
-        statement += f", and at {verdicts.count('change')} among authors too"
-    if not has_peak:
-        passing = timeline.filter(pl.Series([verdict in FOUND for verdict in verdicts]))
-        statement += f", most of all at {passing.sort('future_excess')['date'][-1]}"
-    claim = claims.found(unit, Evidence.best(evidence), statement)
-    if not timeline["future_ratio"].count():
-        return claim
-    n_exceptional = int(timeline["future_exceptional"].sum())
-    standing_out = (
-        f"Dates that stand out from that: {n_exceptional}." if n_exceptional else "No date stands out from that."
-    )
-    return claim.followed_by(
-        f"So {_SUBJECTS[unit]} is always drifting, ordinarily by {number(timeline['future_drift'].drop_nulls()[0])} "
-        f"bits from one window to the next. {standing_out}"
+def _names(features: pl.DataFrame) -> str:
+    if "example" not in features.columns:
+        return quoted(features["feature"])
+    return ", and ".join(
+        f"{name}, as in “{example}”" for name, example in features.head(2).select("name", "example").rows()
     )
 
 
@@ -145,7 +217,7 @@ def _nothing_found(sliding: Sliding, family: Family[Comparison], timeline: pl.Da
     where = f"at the {plural(len(able), 'date')}" + (
         f" of {n_dates} that could be tested" if len(able) < n_dates else ""
     )
-    statement = f"{_SUBJECTS[unit]} shows no change beyond chance {where}"
+    statement = f"{claims.holding(sliding.contrast.chance)}{_SUBJECTS[unit]} shows no change beyond chance {where}"
     return claims.not_found(unit, evidence, statement, f"a change of up to about {missed:.2g} bits")
 
 
@@ -168,41 +240,56 @@ def _slow_change(sliding: Sliding, n_dates: int) -> Claim | None:
     if evidence.verdict not in FOUND:
         return None
     divergences, features = contrast.measure(*map(contrast.side, rows))
-    excess = _excess(family.tests[0].columns("future", divergences["future"]), "future_")
-    statement = f"no single date stands out, but {_either_side(sliding, edges, excess)}"
-    features = contrast.with_phrases(
-        features, [rows[1] if side == "future" else rows[0] for side in features["direction"]]
+    found, (earlier, later) = (
+        family.tests[0],
+        periods.labels(periods.Periods(edges, sliding.windows.unit, "", "").frame),
     )
-    claim = claims.found(sliding.settings.unit, evidence, statement)
-    return claim.followed_by(_arriving_and_leaving(contrast.named(features)))
+    split = contrast.split(rows[0], rows[1], found, chance.n_groups)
+    differs = f"{_SUBJECTS[sliding.settings.unit]} in {later} differs from that in {earlier}"
+    claim = claims.found(
+        sliding.settings.unit,
+        evidence,
+        f"{claims.holding(chance)}no single date stands out, but {differs}",
+        dates=_limits(sliding, edges),
+        figures=_excess(found.columns("future", divergences["future"]), "future_"),
+        split=split and split.times(found.scale(divergences["future"])),
+    )
+    table = Listed(contrast, contrast.listed({0: features}), {0: (rows[0], rows[1])}).table()
+    return claim.followed_by(_commoner_and_rarer(leading_features(table, _NAMED, "direction"), earlier, later))
 
 
-def _either_side(sliding: Sliding, edges: np.ndarray, excess: str) -> str:
-    earlier, later = periods.labels(periods.Periods(edges, sliding.windows.unit, "", "").frame)
-    return f"{_SUBJECTS[sliding.settings.unit]} in {later} differs from that in {earlier}, by {excess}"
-
-
-def _dates_of_split(sliding: Sliding, edges: np.ndarray) -> list[Date]:
-    """One comparison cannot tell when, between its ends, the change came."""
-    return periods.shown(np.array([edges[1], edges[0], edges[2] - periods.DAY]), sliding.windows.unit).to_list()
+def _limits(sliding: Sliding, edges: np.ndarray) -> list[Date]:
+    """One comparison has no date of its own: the change came somewhere between its ends."""
+    return [None, *periods.shown(np.array([edges[0], edges[2] - periods.DAY]), sliding.windows.unit)]
 
 
 def about_sides(
-    summary: pl.DataFrame, features: pl.DataFrame, test: Comparison, evidence: Evidence, shuffles: int
+    summary: pl.DataFrame,
+    features: pl.DataFrame,
+    test: Comparison,
+    evidence: Evidence,
+    chance: Chance,
+    split: Split | None,
 ) -> Claim:
     first, second = summary.rows(named=True)
-    subject = f"{first['filter']} against {second['filter']}"
-    opening = f"the side {first['filter']} diverges from {second['filter']} by {number(first['divergence'])} bits"
-    if not shuffles:
-        return claims.untestable(subject, f"{opening}, which was not set against chance", "--shuffles 199")
+    subject, bits = f"{first['filter']} against {second['filter']}", f"{number(first['divergence'])} bits"
+    sides = f"{claims.holding(chance)}the side {first['filter']}"
+    differs, split = f"{sides} differs from {second['filter']}", split and split.times(test.scale(first["divergence"]))
+    if not chance.draws:
+        return claims.untestable(subject, f"{differs} ({bits}), which was not set against chance", "--shuffles 199")
     if evidence.verdict == "untestable":
-        return claims.untestable(subject, f"{opening}, but the documents are too few for a test", "Wider filters")
+        return claims.untestable(
+            subject, f"{differs} ({bits}), but the documents are too few for a test", "Wider filters"
+        )
     if evidence.verdict == "none":
         missed = f"a difference of up to about {test.scale(first['divergence']) * test.detectable(1):.2g} bits"
-        statement = f"{opening}, which is not beyond the {number(first['floor'])} of chance"
-        return claims.not_found(subject, evidence, statement, missed)
-    claim = claims.found(subject, evidence, f"{opening}. That is {_excess(first)}")
+        claim = claims.not_found(
+            subject, evidence, f"{sides} does not differ beyond chance from {second['filter']}", missed
+        )
+        return claims.with_parts(claim, split) if split else claim
+    claim = claims.found(subject, evidence, differs, figures=f"by {bits}, or {_excess(first)}", split=split)
+    leading = leading_features(features, 2 * _NAMED, "direction")
     for side in (first, second):
-        if (own := features.filter(direction=side["direction"])).height:
-            claim = claim.followed_by(f"Typical of {side['filter']}: {_names(own, 8)}.")
+        if (own := leading.filter(direction=side["direction"])).height:
+            claim = claim.followed_by(f"Typical of {side['filter']}: {_names(own)}.")
     return claim

@@ -1,24 +1,27 @@
 """Two sets of documents against each other: the divergence each way, its floor, and the features behind it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from diachrony.analysis import at_least, at_most
+from diachrony.analysis import at_least, at_most, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import Counts, count
-from diachrony.corpus.search.passages import passages
-from diachrony.corpus.words.languages import stop_words
 from diachrony.errors import DiachronyError
-from diachrony.inference import comparisons
+from diachrony.inference import comparisons, mixes
 from diachrony.inference.chance import LEVEL, Chance, Testing
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.families import q_values
+from diachrony.inference.matching import balanced
+from diachrony.inference.mixes import Split
 from diachrony.stats import kld
+from diachrony.stats.information import sum_rows
 from diachrony.stats.sparse_rows import SparseRows, moments
 
-FEATURES = {
+_FEATURES = {
     "direction": pl.String,
     "place": pl.Int64,
     "contribution": pl.Float64,
@@ -27,6 +30,7 @@ FEATURES = {
     "count": pl.Int64,
     "other_count": pl.Int64,
 }
+_COUNTS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,11 +70,6 @@ class Side:
     moments: np.ndarray
 
 
-def leading_features(features: pl.DataFrame, most: int, *within: str) -> pl.DataFrame:
-    """The first few content features of each list."""
-    return features.filter("is_content").filter(pl.int_range(pl.len()).over(within) < most)
-
-
 class Contrast:
     """Contrasts within one table of counts. `names` are the directions: the second side's, then the first's."""
 
@@ -91,12 +90,29 @@ class Contrast:
         )
         return kld.contributions(later, earlier)
 
+    def _weighed(self, first: Side, second: Side) -> list[tuple[np.ndarray, float]]:
+        """Each side's moments and number of documents, at one mix. Empty if the sides share too few."""
+        if not self.chance.held:
+            return [(side.moments, len(side.rows)) for side in (first, second)]
+        rows, later = _joined(first.rows, second.rows)
+        factors, weighed = balanced(self.chance[rows].strata, self.counts.sizes[rows], later), []  # type: ignore[arg-type]
+        for side in (~later, later):
+            if np.count_nonzero(own := factors[side]) < self.settings.min_documents:
+                return []
+            # Unequal weights leave as much noise as fewer documents would (Kish's effective number).
+            own = own * own.sum() / (own @ own)
+            weighed.append((moments(self.counts.matrix, rows[side], own), max(float(own.sum()), 1.01)))
+        return weighed
+
     def measure(self, first: Side, second: Side) -> tuple[dict[str, float], pl.DataFrame]:
         """Each direction's divergence, and its leading features that pass Welch's test."""
-        present = np.flatnonzero(first.moments[0] + second.moments[0] > 0.5)
-        parts = self.contributions(first.moments[0], second.moments[0], present)
+        if not (weighed := self._weighed(first, second)):
+            return dict.fromkeys(self.names, np.nan), pl.DataFrame(schema=_FEATURES)
+        (earlier, n_earlier), (later, n_later) = weighed
+        present = np.flatnonzero(earlier[0] + later[0] > 0)
+        parts = self.contributions(earlier[0], later[0], present)
         row = {name: float(part.sum()) for name, part in zip(self.names, parts, strict=True)}
-        p = kld.welch(first.moments[:, present], len(first.rows), second.moments[:, present], len(second.rows))
+        p = kld.welch(earlier[:, present], n_earlier, later[:, present], n_later)
         q, tables = q_values(p), []
         for name, part, own, other in zip(self.names, parts, (second, first), (first, second), strict=True):
             passing = np.flatnonzero((p < LEVEL) & (part > 0))
@@ -104,49 +120,55 @@ class Contrast:
             counts = [side.moments[0, present[best]].round() for side in (own, other)]
             tables.append(
                 pl.DataFrame(
-                    [[name] * len(best), present[best], part[best], p[best], q[best], *counts], FEATURES, orient="col"
+                    [[name] * len(best), present[best], part[best], p[best], q[best], *counts], _FEATURES, orient="col"
                 )
             )
         return row, pl.concat(tables)
 
+    def listed(self, features: Mapping[int, pl.DataFrame]) -> pl.DataFrame:
+        """Several lists from `measure` as one, with their numbers as `point`."""
+        tables = [table.with_columns(point=pl.lit(point, pl.Int64)) for point, table in features.items()]
+        return pl.concat([pl.DataFrame(schema={**_FEATURES, "point": pl.Int64}), *tables])
+
     def test(self, first: np.ndarray, second: np.ndarray, random: np.random.Generator, n_draws: int) -> Comparison:
         """Whether two sets of rows differ beyond chance, in a chi-squared distance. Small divergences follow that."""
-        rows = np.concatenate([first, second])
-        later, chance = np.arange(len(rows)) >= len(first), self.chance[rows].with_draws(n_draws)
-        if not n_draws:
+        rows, later = _joined(first, second)
+        return self._test(rows, later, self.chance[rows].with_draws(n_draws), random)
+
+    def _test(self, rows: np.ndarray, later: np.ndarray, chance: Chance, random: np.random.Generator) -> Comparison:
+        if not chance.draws:
             return Comparison(n_draws=0, n_units=len(np.unique(chance.units)))
         weighted = SparseRows.of(self.counts.matrix, rows, self._weights)
         return comparisons.compare(weighted, self.counts.sizes[rows], later, chance, random)
 
-    def named(self, features: pl.DataFrame) -> pl.DataFrame:
-        """`features` with each one's name, and the query that finds it, in place of its place."""
-        names = self.counts.names.gather(features["place"])
-        table = features.with_columns(place=names).rename({"place": "feature"})
-        return table.with_columns(query=self.counts.query(pl.col("feature")), is_content=self._is_content(names))
+    def split(self, first: np.ndarray, second: np.ndarray, found: Comparison, n_tests: int) -> Split | None:
+        """How much of the distance that was `found`, at one of so many tests, holds within the groups of a field."""
+        rows, later = _joined(first, second)
 
-    def _is_content(self, names: pl.Series) -> pl.Series:
-        """Which features say most to a reader: words other than stop words, and trigrams without punctuation."""
-        if self.counts.unit == "pos3":
-            return names.str.contains(r"^(?:\p{L}\S* ?){3}$")
-        return ~names.is_in(list(stop_words(self.counts.corpus.language)))
+        def test(chance: Chance) -> Comparison:
+            return self._test(rows, later, chance, generator(chance.seed, 26))
 
-    def examples(self, features: np.ndarray, rows: list[np.ndarray]) -> pl.DataFrame:
-        """A passage for each feature, from the document that has it most often among the `rows` beside it."""
-        distinct, which = np.unique(features, return_inverse=True)
-        columns = self.counts.matrix[:, distinct].tocsc()
-        documents = np.zeros(len(features), np.int64)
-        for place, (number, allowed) in enumerate(zip(which.tolist(), rows, strict=True)):
-            own = slice(columns.indptr[number], columns.indptr[number + 1])
-            holders = columns.indices[own]
-            inside = allowed[np.searchsorted(allowed, holders).clip(max=len(allowed) - 1)] == holders
-            documents[place] = holders[np.argmax(columns.data[own] * inside)]
-        return passages(self.counts.corpus, self.counts.find(features, documents), 18)
+        chance, sizes = self.chance[rows], self.counts.corpus.sizes[rows]
+        splits = [mixes.split_sides(test, found, later, sizes, chance, mix, n_tests) for mix in chance.suspects]
+        split = mixes.gravest([each for each in splits if each])
+        if chance.held and (split is None or split.outcome == "holds"):
+            between = test(chance.holding()).estimate - found.estimate
+            return Split(chance.held[0].field, found.estimate, between, "holds", is_removed=True)
+        return split
 
-    def with_phrases(self, features: pl.DataFrame, rows: list[np.ndarray]) -> pl.DataFrame:
-        """For trigrams, a column `example`: a phrase from the side on which each trigram is first listed."""
-        if self.counts.unit != "pos3":
-            return features
-        firsts = features["place"].is_first_distinct().arg_true().to_list()
-        places = features["place"].gather(firsts)
-        phrases = self.examples(places.to_numpy(), [rows[first] for first in firsts])["match"]
-        return features.with_columns(example=pl.col("place").replace_strict(places, phrases, return_dtype=pl.String))
+    def products(self, rows: np.ndarray, stretch: np.ndarray) -> np.ndarray:
+        """The inner products of some stretches' mean vectors, from pairs of different documents alone."""
+        n, sizes = int(stretch[-1]) + 1, self.counts.sizes[rows]
+        sums, squares = sparse.csr_array((n, len(self._weights))), np.zeros(n)
+        for some in np.array_split(np.arange(len(rows)), 1 + self.counts.matrix.nnz // _COUNTS_AT_ONCE):
+            weighted = (self.counts.matrix[rows[some]] @ sparse.diags_array(self._weights)).astype(np.float64)
+            sums += sum_rows(stretch[some], weighted, n)
+            squares += np.bincount(stretch[some], weighted.power(2).sum(axis=1), n)
+        totals = np.bincount(stretch, sizes)
+        n_pairs = np.outer(totals, totals) - np.diag(np.bincount(stretch, sizes**2))
+        return ((sums @ sums.T).toarray() - np.diag(squares)) / n_pairs
+
+
+def _joined(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of both sides, and which are the second's."""
+    return np.concatenate([first, second]), np.arange(len(first) + len(second)) >= len(first)

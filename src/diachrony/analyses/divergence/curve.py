@@ -1,12 +1,16 @@
 """The divergence curve as tables: its timeline, features, peaks and the periods between them."""
 
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from diachrony.analyses.divergence.claims import about_curve
-from diachrony.analyses.divergence.contrast import FEATURES, Contrasting, leading_features
+from diachrony.analyses.divergence.contrast import Contrasting
+from diachrony.analyses.divergence.eras import eras
+from diachrony.analyses.divergence.features import Listed, leading_features
 from diachrony.analyses.divergence.sliding import DIRECTIONS, Sliding
 from diachrony.analyses.divergence.windows import Windows, lay_out
 from diachrony.analysis import Analysis, Tables, by_group
@@ -17,12 +21,13 @@ from diachrony.corpus.selection.periods import Unit, When
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.inference import comparisons
 from diachrony.inference.chance import LEVEL, Chance
-from diachrony.inference.claims import Date, claims_table
+from diachrony.inference.claims import claims_table
 from diachrony.inference.comparisons import Comparison
+from diachrony.inference.dating import Date
 from diachrony.inference.drift import against_drift
 from diachrony.inference.families import Family
 from diachrony.progress import track
-from diachrony.stats.peaks import find_peaks
+from diachrony.stats.peaks import find_peaks, high_ends
 
 _EXAMPLES_A_PEAK = 4
 _AT_PEAKS = (
@@ -41,6 +46,11 @@ class Settings(Contrasting):
 
 @dataclass(frozen=True, kw_only=True)
 class DivergenceAnalysis(Analysis[Settings]):
+    """`listed` has the features of every date, without their names. `at_peaks` has those of the peaks and high ends.
+
+    `claimed` are the places in the timeline of those that have a claim, in the claims' order.
+    """
+
     window: str
     step: str
     window_words: str
@@ -48,6 +58,19 @@ class DivergenceAnalysis(Analysis[Settings]):
     n_features: int
     breaks: list[Date]
     sliding: Sliding = field(repr=False)
+    listed: pl.DataFrame = field(repr=False)
+    at_peaks: pl.DataFrame = field(repr=False)
+    claimed: list[int] = field(repr=False)
+
+    def at(self, date: Any, most: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The features at the nearest date, and a passage for each of the leading ones."""
+        listed = self.sliding.listed(self.listed.filter(point=self.sliding.windows.nearest(date)))
+        table = listed.table()
+        return self.sliding.dated(table), _examples(self.sliding, listed, leading_features(table, most, "direction"))
+
+
+def _examples(sliding: Sliding, listed: Listed, leading: pl.DataFrame) -> pl.DataFrame:
+    return sliding.dated(leading).select("direction", "feature", at="date").hstack(listed.passages(leading))
 
 
 def divergence(corpus: Corpus, settings: Settings, breaks: np.ndarray) -> DivergenceAnalysis:
@@ -72,32 +95,46 @@ def _curve(sliding: Sliding, settings: Settings, breaks: np.ndarray) -> Divergen
     divergences, lists, tests = zip(*track(measured, "Comparing past and future", len(points)), strict=True)
     family = comparisons.family(tests, lambda place, n: sliding.test(points[place], n), contrast.chance.level)
     timeline = _timeline(sliding, divergences, family)
-    listed = pl.concat([pl.DataFrame(schema={**FEATURES, "point": pl.Int64}), *lists])
-    if settings.unit == "pos3":
-        sides = {pair: sliding.rows(*pair) for pair in listed.select("point", "direction").unique().rows()}
-        listed = contrast.with_phrases(listed, [sides[pair] for pair in listed.select("point", "direction").rows()])
-    features = contrast.named(listed).select(windows.dates.gather(listed["point"]), pl.exclude("point"))
+    every = contrast.listed(dict(zip(points, lists, strict=True)))
     peaks = _peaks(timeline, windows, breaks)
-    at_peaks = peaks.select("date", "direction").join(features, on=["date", "direction"], maintain_order="left_right")
-    leading = leading_features(at_peaks, _EXAMPLES_A_PEAK, "date", "direction")
-    at_first_peak = leading.filter(pl.col("date") == pl.col("date").first().over("direction"))
-    followed = at_first_peak["feature"].unique(maintain_order=True).to_list()
+    ends = high_ends(timeline["future_excess" if settings.shuffles else "future"].to_numpy())
+    tops = [*(windows.dates.index_of(date) for date in peaks["date"]), *ends]
+    listed = sliding.listed(every.filter(pl.col("point").is_in(tops)))
+    described = listed.table()
+    leading = leading_features(described, _EXAMPLES_A_PEAK, "point", "direction")
+    firsts = {side: next(iter(peaks.filter(direction=side)["date"]), None) for side in DIRECTIONS}
+    followed = [
+        feature
+        for date, side, feature in sliding.dated(leading).select("date", "direction", "feature").rows()
+        if firsts[side] in (date, None)
+    ]
     tables = Tables(
         timeline=timeline,
-        features=features,
+        features=lambda: sliding.dated(sliding.listed(every).table()),
         peaks=peaks,
         periods=_between_peaks(peaks, contrast.counts.corpus, windows.unit),
-        contributions=lambda: sliding.contributions(followed),
-        passages=lambda: sliding.examples(leading),
+        contributions=lambda: sliding.contributions(list(dict.fromkeys(followed))),
+        passages=lambda: _examples(sliding, listed, leading),
     )
-    tables.add(claims=claims_table(about_curve(sliding, family, tables), windows.dates))
+    made, claimed = about_curve(sliding, family, tables, leading, ends)
+    divided = cache(
+        lambda: eras(contrast, has_change=any(claim.verdict not in ("none", "untestable") for claim in made))
+    )
+    tables.add(
+        claims=claims_table(made, windows.dates.dtype),
+        eras=lambda: divided().table,
+        era_features=lambda: divided().features,
+        era_passages=lambda: divided().passages,
+    )
     if settings.features:
         tables.add(contributions=sliding.contributions(settings.features))
     if settings.span:
-        tables.add(span=sliding.span(features, *_ends(settings.span)))
+        tables.add(span=sliding.span(tables["features"], *_ends(settings.span)))
     notes = []
     if n_empty := timeline.height - len(points):
         notes.append(f"{n_empty} dates have no value: a window there holds under {settings.min_documents} documents.")
+    if n_unshared := sum(np.isnan(each["future"]) for each in divergences):
+        notes.append(f"{n_unshared} dates have no value: their two windows share too little of any {settings.adjust}.")
     if n_unusable := int((~contrast.usable).sum()):
         notes.append(f"{n_unusable:,} documents hold none of the counted features, and take no part.")
     return DivergenceAnalysis(
@@ -111,6 +148,9 @@ def _curve(sliding: Sliding, settings: Settings, breaks: np.ndarray) -> Divergen
         n_features=len(contrast.background),
         breaks=periods.shown(breaks, windows.unit).to_list(),
         sliding=sliding,
+        listed=every,
+        claimed=claimed,
+        at_peaks=sliding.dated(described),
     )
 
 

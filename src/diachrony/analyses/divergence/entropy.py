@@ -67,7 +67,7 @@ def _tables(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings
     missed = (len(counts.names) - 1) / (2 * np.log(2) * counts.totals.sum())
     interval = pooled.interval("entropy", origin=float(entropy(counts.totals)) + missed)
     table = periods.frame.with_columns(**sizes, **family.tests[0].columns(), **interval)
-    noun = f"for the amount of text, the variety (entropy) of {UNIT_NAMES[settings.unit]}"
+    noun = f"for the amount of text, the variety of {UNIT_NAMES[settings.unit]}"
     wording = Wording(noun, lambda bits: f"{bits:.2g} bits", levels=False)
-    claim = about_course(settings.unit, family.tests[0], Evidence.each(family, chance)[0], periods, wording)
-    return Tables(timeline=table, trends=timeline.trends(family.tests), claims=claims_table([claim], table["start"]))
+    claim = about_course(settings.unit, family.tests[0], Evidence.each(family, chance)[0], timeline, wording)[0]
+    return Tables(timeline=table, trends=timeline.trends(family.tests), claims=claims_table([claim], chance.date_type))

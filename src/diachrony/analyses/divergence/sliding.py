@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from diachrony.analyses.divergence.contrast import Contrast, Contrasting, Side
+from diachrony.analyses.divergence.features import Listed
 from diachrony.analyses.divergence.windows import Windows
 from diachrony.analysis import generator
 from diachrony.corpus.corpus import Corpus
@@ -14,6 +15,7 @@ from diachrony.corpus.selection import periods
 from diachrony.errors import DiachronyError
 from diachrony.inference.chance import Chance
 from diachrony.inference.comparisons import Comparison
+from diachrony.inference.matching import balanced
 from diachrony.stats import kld
 
 DIRECTIONS = ("future", "past")
@@ -58,21 +60,35 @@ class Sliding:
         return Side(rows, sums)
 
     def measure(self, point: int) -> tuple[dict[str, float], pl.DataFrame]:
-        divergences, features = self.contrast.measure(*self.sides(point))
-        return divergences, features.with_columns(point=pl.lit(point, pl.Int64))
+        return self.contrast.measure(*self.sides(point))
 
     def test(self, point: int, n_draws: int) -> Comparison:
         random = generator(self.settings.seed, self.windows.edges[point, 1].astype(np.int64))
         return self.contrast.test(self.rows(point, "past"), self.rows(point, "future"), random, n_draws)
+
+    def listed(self, features: pl.DataFrame) -> Listed:
+        sides = {point: (self.rows(point, "past"), self.rows(point, "future")) for point in features["point"].unique()}
+        return Listed(self.contrast, features, sides)
+
+    def dated(self, features: pl.DataFrame) -> pl.DataFrame:
+        """A table from `Listed`, with each row's `date` in place of its point."""
+        return features.select(self.windows.dates.gather(features["point"]), pl.exclude("place", "point"))
+
+    def spans(self, point: int) -> list[str]:
+        """The past and the future of a date, in words."""
+        return periods.labels(periods.Periods(self.windows.edges[point], self.windows.unit, "", "").frame).to_list()
 
     def contributions(self, names: list[str]) -> pl.DataFrame:
         """Each feature's part of each direction's divergence at every date."""
         counts = self.contrast.counts
         places = np.array([counts.place(name) for name in names], np.int64)
         values = np.full((2, len(self._bounds), len(places)), np.nan)
-        columns = counts.matrix[:, places].toarray()
-        summed = np.vstack([np.zeros(len(places) + 1), np.cumsum(np.column_stack([columns, counts.sizes]), axis=0)])
-        windows = np.diff(summed[self._bounds[self.measurable]], axis=1)
+        columns = np.column_stack([counts.matrix[:, places].toarray(), counts.sizes])
+        if self.contrast.chance.held:
+            windows = np.array([self._balanced(columns, point) for point in self.measurable.tolist()])
+        else:
+            summed = np.vstack([np.zeros(len(places) + 1), np.cumsum(columns, axis=0)])
+            windows = np.diff(summed[self._bounds[self.measurable]], axis=1)
         shares = kld.smoothed(
             windows[..., :-1], windows[..., -1:], self.contrast.background[places], self.settings.smoothing
         )
@@ -82,6 +98,13 @@ class Sliding:
         )
         return grid.with_columns(future=values[0].ravel(), past=values[1].ravel()).fill_nan(None)
 
+    def _balanced(self, columns: np.ndarray, point: int) -> np.ndarray:
+        """(2, columns): the sums over the past and the future, at one mix. The last column has the sizes."""
+        rows = np.arange(*self._bounds[point, ::2])
+        later = rows >= self._bounds[point, 1]
+        factors = balanced(self.contrast.chance[rows].strata, columns[rows, -1], later)  # type: ignore[arg-type]
+        return np.where(factors.any(), np.array([factors * ~later, factors * later]) @ columns[rows], np.nan)
+
     def span(self, features: pl.DataFrame, start: Any, end: Any) -> pl.DataFrame:
         """The features listed at any date from `start` to `end`, by the standard deviation of their contribution."""
         days = self.windows.edges[:, 1]
@@ -90,9 +113,8 @@ class Sliding:
         if len(dates[0]) < 2:
             raise DiachronyError(f"The span {start}..{end} holds fewer than two of the curve's dates. Widen it.")
         listed = features.filter(pl.col("date").is_in(dates))
-        listed = listed.select(pl.col("direction", "feature", "query", "^example$")).unique(
-            ["direction", "feature"], keep="first"
-        )
+        examples = listed.select(pl.col("direction", "feature", "^example$"), highest_at="date")
+        listed = listed.select(pl.col("direction", "feature", "query", "^name$")).unique(["direction", "feature"])
         names = listed["feature"].unique().sort().to_list()
         batches = [self.contributions(names[first : first + 200]) for first in range(0, max(len(names), 1), 200)]
         values = pl.concat(batches).filter(pl.col("date").is_in(dates))
@@ -103,13 +125,5 @@ class Sliding:
             highest_at=pl.col("date").get(pl.col("value").arg_max()),
         )
         ranked = ranked.join(listed, on=["direction", "feature"])
+        ranked = ranked.join(examples, on=["direction", "feature", "highest_at"], how="left")
         return ranked.sort("direction", "deviation", "feature", descending=[False, True, False])
-
-    def examples(self, features: pl.DataFrame) -> pl.DataFrame:
-        """A passage for each row of `features`, from the window in which the feature is the more frequent."""
-        dates = self.windows.dates
-        rows = [
-            self.rows(dates.index_of(date) or 0, side) for date, side in features.select("date", "direction").rows()
-        ]
-        places = np.array([self.contrast.counts.place(name) for name in features["feature"]], np.int64)
-        return features.select("direction", "feature", at="date").hstack(self.contrast.examples(places, rows))

@@ -32,8 +32,8 @@ class Settings:
     def __post_init__(self) -> None:
         at_least(1, span=self.span, top=self.top, min_count=self.min_count)
         at_most(100, span=self.span)
-        if self.unit not in ("word", "lemma"):
-            raise DiachronyError(f"--unit {self.unit!r} is unknown for collocates. Choose word or lemma.")
+        if self.unit not in ("word", "lemma", "phrase"):
+            raise DiachronyError(f"--unit {self.unit!r} is unknown for collocates. Choose word, lemma or phrase.")
 
 
 def collocates(corpus: Corpus, settings: Settings) -> Periodic[Settings]:

@@ -1,21 +1,21 @@
 """How often queries occur in each period, and in how many of its documents."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.search.query import never_occurs, search
+from diachrony.corpus.search import uptake
+from diachrony.corpus.search.query import Matches, never_occurs, search
 from diachrony.corpus.selection.periods import Periods, When
 from diachrony.errors import DiachronyError
 from diachrony.inference.chance import Chance, Testing
-from diachrony.inference.claims import Claim, Evidence, Wording, about_course, claims_table, untestable
-from diachrony.inference.courses import Tested, Timeline
-from diachrony.wording import number, plural
-
-_WORDING = Wording("its frequency", lambda rate: f"{number(rate)} per million")
+from diachrony.inference.claims import Evidence, Wording, about_course, claims_table, untestable
+from diachrony.inference.courses import Timeline
+from diachrony.wording import number, per_million, percent, plural
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,21 +37,35 @@ class Settings(Testing):
 def frequency(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
     corpus, periods, notes = corpus.divide(settings.period)
     chance = Chance.of(corpus, settings)
-    counts = {
-        query: search(corpus, query, case_sensitive=settings.case_sensitive, regex=settings.regex).counts
+    matches = {
+        query: search(corpus, query, case_sensitive=settings.case_sensitive, regex=settings.regex)
         for query in settings.queries
     }
-    notes += [never_occurs(corpus, query, regex=settings.regex) for query, found in counts.items() if not found.any()]
+    notes += [never_occurs(corpus, query, regex=settings.regex) for query, found in matches.items() if not len(found)]
 
     def analyse(members: np.ndarray) -> Periodic[Settings]:
-        found = {query: values[members] for query, values in counts.items()}
-        tables = _tables(corpus.subset(members), periods, found, chance[members], settings.min_documents)
+        counts = {query: found.counts[members] for query, found in matches.items()}
+        tables = _tables(corpus.subset(members), periods, counts, chance[members], settings.min_documents)
+        tables.add(**_uptake(matches, periods, members))
         return Periodic(settings=settings, tables=tables, periods=periods)
 
     analysis = by_group(corpus, settings.by, analyse)
     if settings.by:
         analysis.tables.add(overall=lambda: analyse(np.ones(len(corpus), bool)).tables["timeline"])
     return analysis.with_notes_first(notes)
+
+
+def _uptake(
+    matches: dict[str, Matches], periods: Periods, members: np.ndarray
+) -> dict[str, Callable[[], pl.DataFrame]]:
+    each = {query: uptake.tables(found, periods, members) for query, found in matches.items()}
+
+    def stacked(name: str) -> Callable[[], pl.DataFrame]:
+        return lambda: pl.concat(
+            own[name]().select(pl.lit(query).alias("query"), pl.all()) for query, own in each.items()
+        )
+
+    return {name: stacked(name) for name in next(iter(each.values()))}
 
 
 def _tables(
@@ -70,7 +84,12 @@ def _tables(
         leading = {"query": query, "count": raw["count"], "per_million": rate.curve.values}
         tables.append(periods.frame.hstack(pl.DataFrame({**leading, **raw, **rate.columns(), **share.columns()})))
         trends.append(timeline.trends([rate, share]).select(pl.lit(query).alias("query"), pl.all()))
-        claims.append(_claim(query, found, corpus.n_tokens, rate, evidence, periods))
+        if found.any():
+            wording = Wording(f"the frequency of “{query}”", per_million)
+            claim = about_course(query, rate, evidence, timeline, wording, len(counts))[0]
+            claims.append(claim.followed_by(_total(found, corpus.n_tokens)))
+        else:
+            claims.append(untestable(query, f"“{query}” does not occur", "Another spelling, or other texts,"))
     table = pl.concat(tables)
     totals = table.group_by("query", maintain_order=True).agg(
         pl.col("count", "n_documents_with", "n_documents", "n_tokens").sum()
@@ -79,15 +98,13 @@ def _tables(
         per_million=pl.col("count") / pl.col("n_tokens") * 1e6,
         document_share=pl.col("n_documents_with") / pl.col("n_documents"),
     )
-    return Tables(timeline=table, totals=totals, trends=pl.concat(trends), claims=claims_table(claims, table["start"]))
-
-
-def _claim(query: str, counts: np.ndarray, n_tokens: int, rate: Tested, evidence: Evidence, periods: Periods) -> Claim:
-    if not counts.any():
-        return untestable(query, f"“{query}” does not occur", "Another spelling, or other texts,")
-    claim = about_course(query, rate, evidence, periods, _WORDING)
-    total = (
-        f"“{query}” occurs {plural(int(counts.sum()), 'time')} ({number(counts.sum() / n_tokens * 1e6)} per million "
-        f"tokens), in {np.mean(counts > 0):.0%} of the documents."
+    return Tables(
+        timeline=table, totals=totals, trends=pl.concat(trends), claims=claims_table(claims, chance.date_type)
     )
-    return replace(claim, sentence=f"{total} {claim.sentence}")
+
+
+def _total(counts: np.ndarray, n_tokens: int) -> str:
+    return (
+        f"It occurs {plural(int(counts.sum()), 'time')} ({number(counts.sum() / n_tokens * 1e6)} per million tokens), "
+        f"in {percent(float(np.mean(counts > 0)))} of the documents."
+    )

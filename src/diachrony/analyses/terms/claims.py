@@ -1,46 +1,64 @@
-"""What a term's measures allow to be said: of its halves, of its steps, and of its range."""
+"""What a term's measures allow to be said: of a change in its use, of its steps, and of its range."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms.measures import Measured, Sides
-from diachrony.corpus.selection.periods import Periods
-from diachrony.inference import claims
-from diachrony.inference.claims import FOUND, VERDICTS, Claim, Date, Evidence, Wording
-from diachrony.wording import listed, plural, quoted
+from diachrony.analyses.terms.measures import Encoded, Measured, Sides
+from diachrony.corpus.selection.periods import Periods, shown
+from diachrony.inference import accounts, claims
+from diachrony.inference.accounts import Account
+from diachrony.inference.claims import FOUND, VERDICTS, Claim, Evidence, Wording
+from diachrony.inference.dating import Change, Span
+from diachrony.wording import listed, percent, plural, quoted
+
+# The halves, the steps and the range share the level.
+_KINDS_OF_TEST = 3
 
 
 @dataclass(frozen=True)
 class Traced:
-    """`shares` has the clusters' counts by period, and `clusters` their names and words."""
+    """`clusters` has the clusters' names and words, and `breaks` the days on which the quality of the text breaks."""
 
     query: str
     periods: Periods
+    usages: Encoded
     measured: Measured
-    shares: pl.DataFrame
     clusters: pl.DataFrame
-    breaks: list[Date]
+    breaks: np.ndarray
 
 
-def about(term: Traced, n_sampled: int | None) -> list[Claim]:
-    """What was found comes first. `n_sampled` is the number of usages, if they are a sample."""
+@dataclass(frozen=True)
+class Told:
+    """`typical` has the places of some usages from each span that the leading claim sets against another."""
+
+    claims: list[Claim]
+    typical: list[tuple[Span, np.ndarray]]
+
+
+def about(term: Traced, is_sample: bool) -> Told:
+    """What was found comes first."""
     measured, query = term.measured, term.query
     if measured.halves is None:
         reason = f"fewer than two periods have enough usages of “{query}” to be compared"
-        return [claims.untestable(query, reason, "A longer --period, or more texts,")]
-    made = [_halves(term, measured.halves)]
+        return Told([claims.untestable(query, reason, "A longer --period, or more texts,")], [])
     # With two neighbouring periods, the one step is the halves again.
-    if len(measured.steps) != 1 or measured.usable.sum() != 2:
-        made += _steps(term)
-    made.sort(key=lambda claim: VERDICTS.index(claim.verdict))
-    if n_sampled:
-        made[0] = made[0].followed_by(f"This rests on a sample of {n_sampled:,} usages.")
-    noun = f"the range of contexts in which “{query}” is used (AID)"
-    wording = Wording(noun, lambda distance: f"{distance:.2g}", levels=False, verbs=("narrows", "widens"))
-    return [*made, claims.about_course(query, measured.aid, measured.aid_evidence, term.periods, wording)]
+    steps = [] if len(measured.steps) == 1 and measured.usable.sum() == 2 else _steps(term)
+    told = _use(term, measured.halves)
+    noun = f"the range of contexts in which “{query}” is used"
+    wording = Wording(noun, lambda distance: f"{distance:.2g} in AID", levels=False, verbs=("narrows", "widens"))
+    aid = claims.about_course(
+        query, measured.aid, measured.aid_evidence, measured.aid_timeline, wording, _KINDS_OF_TEST
+    )
+    use = told.claims[0]
+    if is_sample:
+        use = use.followed_by(f"This rests on a sample of {len(term.usages.period):,} usages.")
+    # A step between two periods is a detail of a change that has its date already.
+    steps = [step.aside() if use.shape else step for step in steps]
+    made = sorted([use, aid[0], *steps], key=lambda claim: (not claim.headline, claim.verdict not in FOUND))
+    return replace(told, claims=made)
 
 
 def _missed(sides: list[Sides], n_tests: int) -> str:
@@ -48,33 +66,51 @@ def _missed(sides: list[Sides], n_tests: int) -> str:
     return f"a shift of up to about {np.nanmedian(sizes):.2g} in PRT"
 
 
-def _dates(periods: Periods, sides: Sides) -> tuple[Date, Date, Date]:
-    starts, ends = periods.frame["start"], periods.frame["end"]
-    return starts[int(sides.later[0])], starts[int(sides.earlier[0])], ends[int(sides.later[-1])]
-
-
-def _halves(term: Traced, halves: Sides) -> Claim:
-    query, evidence = term.query, halves.evidence
-    earlier, later = term.periods.span(halves.earlier), term.periods.span(halves.later)
+def _use(term: Traced, halves: Sides) -> Told:
+    """The halves show that the use changes. All usages then say when."""
+    query, evidence, usages = term.query, halves.evidence, term.usages
     if evidence.verdict == "untestable":
-        return claims.untestable(query, f"“{query}” occurs in too few documents for a test", "More texts")
+        return Told([claims.untestable(query, f"“{query}” occurs in too few documents for a test", "More texts")], [])
     if evidence.verdict == "none":
-        statement = f"the use of “{query}” in {later} does not differ beyond chance from that in {earlier}"
-        return claims.not_found(query, evidence, statement, _missed([halves], 3))
-    statement = f"“{query}” is used differently in {later} than in {earlier}"
-    claim = claims.found(query, evidence, statement, dates=_dates(term.periods, halves))
-    starts = term.periods.frame["start"]
-    before, after = (pl.col("start").is_in(starts.gather(side).implode()) for side in (halves.earlier, halves.later))
-    sums = term.shares.group_by("cluster").agg(
-        before=pl.col("count").filter(before).sum(), after=pl.col("count").filter(after).sum()
-    )
-    sums = sums.with_columns(pl.col("before", "after") / pl.col("before", "after").sum())
-    ordered = sums.join(term.clusters, on="cluster").sort(pl.col("after") - pl.col("before"), "cluster")
-    parts = [
-        f"{_called(row)} {verb} from {row['before']:.0%} to {row['after']:.0%}"
-        for row, verb in ((ordered.row(0, named=True), "fall"), (ordered.row(-1, named=True), "rise"))
-    ]
-    return claim.followed_by(f"Of all usages, {listed(parts)}.") if ordered.height > 1 else claim
+        earlier, later = (_span(usages, side) for side in (halves.earlier, halves.later))
+        statement = claims.holding(usages.chance)
+        statement += f"the use of “{query}” in {later} does not differ beyond chance from that in {earlier}"
+        return Told([claims.not_found(query, evidence, statement, _missed([halves], _KINDS_OF_TEST))], [])
+    account, leaning = accounts.of_usages(usages.vectors, usages.chance, _KINDS_OF_TEST)
+    claim = _with_caution(claims.about_use(query, evidence, account, usages.chance), term, account)
+    if account is None:
+        return Told([claim], [])
+    typical = accounts.typical(account.change, leaning, usages.chance, 3)
+    return Told([claim.followed_by(_clusters(term, account.change))], typical)
+
+
+def _span(usages: Encoded, periods: np.ndarray) -> Span:
+    dates = usages.chance.dates[np.isin(usages.period, periods)]
+    return Span(dates[0], dates[-1])
+
+
+def _with_caution(claim: Claim, term: Traced, account: Account | None) -> Claim:
+    if account is None:
+        return claim
+    turn = account.change.turns[0]
+    near = term.breaks[turn.limits.holds(term.breaks.astype(turn.date.dtype))]
+    if not len(near):
+        return claim
+    return claim.followed_by(f"Caution: the quality of the text breaks at {shown(near, term.periods.unit)[0]}.")
+
+
+def _clusters(term: Traced, change: Change) -> str:
+    """The clusters that lose and gain most from the span before a change to the span after it."""
+    labels, n = term.usages.clusters[""], term.clusters.height
+    sides = [labels[span.holds(term.usages.chance.dates)] for span in change.spans[:2]]
+    before, after = (np.bincount(side, minlength=n) / len(side) for side in sides)
+    if np.array_equal(before, after):
+        return ""
+    parts = []
+    for place, verb in ((int((after - before).argmin()), "fall"), (int((after - before).argmax()), "rise")):
+        called = _called(term.clusters.row(place, named=True))
+        parts.append(f"{called} {verb} from {percent(before[place])} to {percent(after[place])}")
+    return f"Between {change.spans[0]} and {change.spans[1]}, as a share of its usages, {listed(parts)}."
 
 
 def _called(cluster: dict[str, Any]) -> str:
@@ -103,28 +139,29 @@ def _steps(term: Traced) -> list[Claim]:
     passing = [step for step in tested if step.evidence.verdict in FOUND]
     if not passing:
         statement = (
-            f"from one period to the next, the use of “{query}” shows no change beyond chance in "
-            f"{plural(len(tested), 'step')}"
+            f"{claims.holding(term.usages.chance)}from one period to the next, the use of “{query}” shows no change "
+            f"beyond chance in {plural(len(tested), 'step')}"
         )
         evidence = Evidence.best([step.evidence for step in tested])
-        return [claims.not_found(query, evidence, statement, _missed(tested, 3 * len(tested)))]
+        return [claims.not_found(query, evidence, statement, _missed(tested, _KINDS_OF_TEST * len(tested)))]
     tally = (
         f"Of {plural(len(tested), 'step')} from one period to the next, {len(passing)} "
         f"{'goes' if len(passing) == 1 else 'go'} beyond chance."
     )
     surest, largest = greatest(passing), max(passing, key=_excess)
-    last = _step(term, largest, "beyond chance").followed_by(tally)
-    return [last] if surest is largest else [_step(term, surest, "that holds among authors"), last]
+    n_tests = _KINDS_OF_TEST * len(tested)
+    last = _step(term, largest, "beyond chance", n_tests).followed_by(tally)
+    return [last] if surest is largest else [_step(term, surest, "that holds among authors", n_tests), last]
 
 
-def _step(term: Traced, step: Sides, kind: str) -> Claim:
-    periods = term.periods
-    statement = (
-        f"in the use of “{term.query}”, the greatest shift {kind} is between {periods.span(step.earlier)} and "
-        f"{periods.span(step.later)}, with a PRT of {step.prt.value:.3f} where chance gives "
-        f"{step.prt.columns()['prt_floor']:.3f}"
+def _step(term: Traced, step: Sides, kind: str, n_tests: int) -> Claim:
+    """It is dated by the usages of its two periods."""
+    both = term.usages[np.isin(term.usages.period, [*step.earlier, *step.later])]
+    account = accounts.of_usages(both.vectors, both.chance, n_tests, one_step=True)[0]
+    claim = claims.about_use(term.query, step.evidence, account, both.chance)
+    comparison = (
+        f"That is its greatest shift {kind} between neighbouring periods (from {_span(both, step.earlier)} to "
+        f"{_span(both, step.later)}, a PRT of {step.prt.value:.3f} where chance gives "
+        f"{step.prt.columns()['prt_floor']:.3f})."
     )
-    dates: Any = _dates(periods, step)
-    claim = claims.found(term.query, step.evidence, statement, "step", dates)
-    near = [date for date in term.breaks if dates[1] < date <= dates[2]]
-    return claim.followed_by(f"Caution: the quality of the text breaks at {near[0]}.") if near else claim
+    return _with_caution(claim.followed_by(comparison), term, account)

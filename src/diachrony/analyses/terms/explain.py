@@ -7,7 +7,9 @@ import polars as pl
 
 from diachrony.analyses.terms.measures import Encoded, Sides
 from diachrony.analyses.terms.usages import Usages
+from diachrony.corpus.corpus import NO_VALUE
 from diachrony.corpus.search.passages import citations, passages
+from diachrony.corpus.selection.several import first_values
 from diachrony.inference.chance import LEVEL
 from diachrony.inference.claims import FOUND
 from diachrony.stats.information import sum_rows
@@ -46,7 +48,9 @@ def explain(
     )
     tables = {"peak_documents": influence, "peak_changes": _changes(usages, both, taken, later, cluster_names, links)}
     if field:
-        names, group = np.unique(usages.corpus.values(field).to_numpy()[both.document], return_inverse=True)
+        names, group = np.unique(
+            first_values(usages.corpus.values(field)).fill_null(NO_VALUE).to_numpy()[both.document], return_inverse=True
+        )
         within, mix = within_and_mix(both.vectors, group, later)
         before, after = (np.bincount(group[side], minlength=len(names)) / side.sum() for side in (~later, later))
         columns = {"share_before": before, "share_after": after, "within": within, "mix": mix}

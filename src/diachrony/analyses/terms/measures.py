@@ -1,6 +1,6 @@
 """A term's measures over time, each with its floor: shift between periods, and spread within them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +15,9 @@ from diachrony.inference.claims import Evidence
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.courses import Columns, Curve, Tested, Timeline
 from diachrony.inference.families import Family, settle
+from diachrony.inference.matching import balanced
 from diachrony.inference.pooled import Pooled
+from diachrony.inference.samples import Sample
 from diachrony.progress import track
 from diachrony.stats import shift, spread
 from diachrony.stats.information import entropy
@@ -66,10 +68,14 @@ class Encoded:
         """One of `SHIFTS`, between the usages of the periods `earlier` and those of the periods `later`."""
         both = self[np.isin(self.period, [*earlier, *later])]
         is_later = np.isin(both.period, later)
+        strata = both.chance.strata
+        weights = None if strata is None else balanced(strata, np.ones(len(strata)), is_later)
+        if weights is not None and not weights.any():
+            return Shift(name, np.nan, np.nan, Comparison(n_draws=n_draws, n_units=0))
         if name.startswith("jsd"):
-            difference = shift.jsd(both.clusters[name.removeprefix("jsd")], is_later)
+            difference = shift.jsd(both.clusters[name.removeprefix("jsd")], is_later, weights)
         else:
-            difference = (shift.prt if name == "prt" else shift.apd)(both.vectors, is_later)
+            difference = (shift.prt if name == "prt" else shift.apd)(both.vectors, is_later, weights)
         random = generator(self.chance.seed, 1, later[0], len(later))
         test = comparisons.compare_usages(difference, is_later, both.chance.with_draws(n_draws), random)
         return Shift(name, difference.value, difference.origin, test)
@@ -96,6 +102,7 @@ class Measured:
     steps: list[Sides]
     halves: Sides | None
     aid: Tested
+    aid_timeline: Timeline
     aid_evidence: Evidence
 
 
@@ -145,6 +152,7 @@ def measure(usages: Encoded, periods: Periods, *, min_documents: int, min_usages
         steps=sides[:n_steps],
         halves=sides[-1] if halves else None,
         aid=aid,
+        aid_timeline=aid_timeline,
         aid_evidence=aid_evidence,
     )
 
@@ -197,7 +205,20 @@ def _aid(usages: Encoded, periods: Periods, usable: np.ndarray) -> tuple[Timelin
 
     pooled = Pooled(timeline, across_documents, sizes, shuffled=False)
     columns = {"aid_across_documents": pooled.values[:, 0], **pooled.interval("aid")}
-    return timeline, pooled.curve("aid", values=values), columns
+    curve = pooled.curve("aid", values=values)
+
+    def measure(units: np.ndarray, strata: np.ndarray | None) -> Sample:
+        """With a mix held fixed, pairs from one group alone count, or two groups would be wider than either."""
+        if strata is None:
+            return curve.measure(units, None)
+        means = np.full(len(sizes), np.nan)
+        for each, table in distances.items():
+            own = timeline.period == each
+            means[own] = spread.aid_by_document(table, sizes[own], strata[own])
+        weights = sizes * ~np.isnan(means)
+        return Sample(timeline.period, units, np.nan_to_num(means) * weights, weights, strata=strata).by_unit(units)
+
+    return timeline, replace(curve, measure=measure), columns
 
 
 def _entropies(usages: Encoded, periods: Periods, usable: np.ndarray) -> tuple[list[Tested], Columns]:

@@ -16,14 +16,16 @@ from diachrony.analyses.terms.measures import Encoded, Measured
 from diachrony.analyses.terms.usages import Usages, contexts_of, find_usages
 from diachrony.analysis import Analysis, Periodic, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
+from diachrony.corpus.search import uptake
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.selection import periods
 from diachrony.corpus.selection.periods import When
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.folding import fold_word
 from diachrony.inference.chance import Chance, Testing
-from diachrony.inference.claims import Date, claims_table
+from diachrony.inference.claims import claims_table
 from diachrony.inference.courses import Timeline
+from diachrony.inference.dating import Date
 from diachrony.stats import clustering
 
 _RATE_SHUFFLES = 199
@@ -135,7 +137,7 @@ class Trace:
         breaks: np.ndarray,
     ) -> None:
         self.usages, self.settings, self._chance, self._stored = usages, settings, chance, stored
-        self._breaks = periods.shown(breaks, usages.periods.unit).to_list()
+        self._breaks = breaks
         fitted, self.names_file, notes = clusters.k_means_clusters(
             usages, vectors, settings.query, stored, settings.clusters, settings.seed
         )
@@ -201,7 +203,7 @@ class Trace:
             most_a_period=usages.most_a_period,
             n_affinity_clusters=encoded.n_clusters.get("_ap"),
             names_file=str(self.names_file),
-            breaks=self._breaks,
+            breaks=periods.shown(self._breaks, usages.periods.unit).to_list(),
             trace=self,
         )
 
@@ -225,11 +227,13 @@ class Trace:
         shares = clusters.shares_over_time(
             usages, encoded.period, encoded.clusters[""], self.clusters.select("cluster", "name")
         )
-        traced = claims.Traced(settings.query, usages.periods, measured, shares, self.clusters, self._breaks)
-        n_sampled = len(encoded.period) if usages.most_a_period else None
+        traced = claims.Traced(settings.query, usages.periods, encoded, measured, self.clusters, self._breaks)
+        told = claims.about(traced, is_sample=bool(usages.most_a_period))
         tables = Tables(
             timeline=timeline,
-            claims=claims_table(claims.about(traced, n_sampled), frame["start"]),
+            claims=claims_table(told.claims, self._chance.date_type),
+            passages=lambda: self._passages(told, np.flatnonzero(taken)),
+            **uptake.tables(usages.matches, usages.periods, members),
             trends=measured.trends,
             halves=self._halves(measured),
             correlations=lambda: measures.correlations(timeline),
@@ -255,6 +259,14 @@ class Trace:
                 "documents. They keep their counts, but have no measures and are compared with no neighbour."
             )
         return Part(settings=settings, tables=tables, notes=notes, measured=measured)
+
+    def _passages(self, told: claims.Told, places: np.ndarray) -> pl.DataFrame:
+        """Usages that are typical of each span of the change. `places` has those of the part among all usages."""
+        spans = [str(span) for span, own in told.typical for _ in own]
+        chosen = places[np.concatenate([np.zeros(0, np.int64), *(own for _, own in told.typical)])]
+        return pl.DataFrame({"span": spans}, {"span": pl.String}).hstack(
+            passages(self.usages.corpus, self.usages.hits[chosen])
+        )
 
     def _sizes(self, members: np.ndarray) -> pl.DataFrame:
         """Counts by period over all usages, sampled or not."""
@@ -307,7 +319,7 @@ class Trace:
             timeline=timeline,
             cluster_names=self.clusters["name"],
             links=self.links,
-            field=self.settings.by or ("journal" if "journal" in self.usages.corpus.fields else None),
+            field=self.settings.by or self.settings.adjust or next(iter(self.usages.corpus.origins), None),
         )
 
     def _silhouettes(self) -> pl.DataFrame:

@@ -43,9 +43,7 @@ def find_usages(
         raise TooLittleData(never_occurs(corpus, query, regex=matching.get("regex", False)))
     held = matches.counts > 0
     width = periods.choose(corpus.days[held], corpus.precision, matches.counts[held], 2 * min_usages)
-    inside, division, notes = corpus.divide(str(width) if period is None else period)
-    if period is None:
-        notes.insert(0, f"The usages support {division.words}. Choose others with --period.")
+    inside, division, notes = corpus.divide(period, width=width)
     if len(inside) < len(corpus):
         matches = search(inside, query, **matching)
     period_of = np.repeat(division.of(inside.days), matches.counts)

@@ -6,69 +6,74 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from diachrony.inference import claims
+from diachrony.inference.accounts import Account
 from diachrony.inference.claims import FOUND, VERDICTS, Claim, Evidence, Wording, about_course, not_found, untestable
 from diachrony.inference.courses import Tested, Timeline
+from diachrony.inference.dating import Span
 from diachrony.inference.families import Family
-from diachrony.wording import number, plural, quoted
+from diachrony.wording import percent, plural, quoted
 
 _HEADLINE_TOPICS = 2
 
 
-def about(family: Family[Tested], timeline: Timeline, topics: pl.DataFrame, length_follows_date: bool) -> list[Claim]:
-    """`family` has each topic's share, then the entropy of the period's topics, then that of a document's."""
+def about(
+    family: Family[Tested], timeline: Timeline, topics: pl.DataFrame, length_follows_date: bool
+) -> tuple[list[Claim], dict[int, Span]]:
+    """`family` has each topic's share, then the entropy of the period's topics, then that of a document's.
+
+    With the claims comes, for each topic that changes, the span in which its claim says that it is commonest.
+    """
     *evidence, of_periods, of_documents = Evidence.each(family, timeline.chance)
     *shares, period_entropy, document_entropy = family.tests
-    periods = timeline.periods
+
+    def claim(subject: str, tested: Tested, own: Evidence, wording: Wording) -> tuple[Claim, Account | None]:
+        return about_course(subject, tested, own, timeline, wording, len(family.tests))
+
     each = [
-        about_course(topic["name"], share, own, periods, Wording(f"the share of {_called(topic)}", _percent))
+        claim(topic["name"], share, own, Wording(f"the share of {_called(topic)}", percent))
         for topic, share, own in zip(topics.rows(named=True), shares, evidence, strict=True)
     ]
-    order = sorted(range(len(each)), key=lambda place: (VERDICTS.index(each[place].verdict), -_move(shares[place])))
-    ranked = [each[place] for place in order]
-    leading = [claim for claim in ranked[:_HEADLINE_TOPICS] if claim.verdict in FOUND]
+    changes = {number: account.change for number, (_, account) in enumerate(each, 1) if account}
+    each.sort(key=lambda pair: (VERDICTS.index(pair[0].verdict), -_move(pair[1])))
+    ranked = [own for own, _ in each]
+    leading = [own for own in ranked[:_HEADLINE_TOPICS] if own.verdict in (*FOUND, "mix")]
     wording = Wording("the variety of topics in a period", lambda bits: f"{bits:.2g} bits", levels=False)
-    variety = about_course("topic_entropy", period_entropy, of_periods, periods, wording)
+    variety = claim("topic_entropy", period_entropy, of_periods, wording)[0]
     wording = replace(wording, noun="for its length, the variety of topics within one document")
-    within = about_course("document_entropy", document_entropy, of_documents, periods, wording)
+    within = claim("document_entropy", document_entropy, of_documents, wording)[0]
     if within.verdict == "none" and length_follows_date:
         reason = "the variety of topics within a document cannot be told from its length, which follows the date"
         within = untestable("document_entropy", reason, "Documents of like length")
-    return [
-        *(leading or [_no_topic(shares, evidence)]),
-        variety,
-        within,
-        *(claim.aside() for claim in ranked[len(leading) :]),
-    ]
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.095 else f"{number(round(100 * share, 1))}%"
+    headlines = [*(leading or [_no_topic(shares, evidence, timeline)]), variety, within]
+    headlines.sort(key=lambda own: own.verdict not in FOUND)
+    highest = {number: change.highest for number, change in changes.items()}
+    return [*headlines, *(own.aside() for own in ranked[len(leading) :])], highest
 
 
 def _called(topic: dict) -> str:
     if topic["name"] == topic["label"]:
-        return f"the topic of {quoted(topic['words'].split()[:4])}"
+        return f"the topic of {quoted(word.replace('_', ' ') for word in topic['words'].split()[:4])}"
     return f"“{topic['name']}”"
 
 
-def _move(share: Tested) -> float:
-    """How far apart the two levels of a curve's shape lie."""
-    if share.course.change is None:
+def _move(account: Account | None) -> float:
+    """How far a share moves, without what a mix accounts for."""
+    if account is None:
         return 0.0
-    shape, weights = share.course.change.shape, share.course.weights
-    before, after = (
-        np.average(share.curve.values[side], weights=weights[side]) for side in (shape.earlier, shape.later)
-    )
-    return float(abs(after - before))
+    size = abs(account.change.size)
+    return size if account.split is None else min(size, abs(account.split.within))
 
 
-def _no_topic(shares: Sequence[Tested], evidence: Sequence[Evidence]) -> Claim:
+def _no_topic(shares: Sequence[Tested], evidence: Sequence[Evidence], timeline: Timeline) -> Claim:
     overall = Evidence.best(evidence)
     if overall.verdict == "untestable":
         reason = "the documents or periods are too few for a change in any topic's share to pass a test"
         return untestable("topics", reason, "Another --period, or more texts,")
     missed = np.nanmedian([share.course.detectable_among(len(shares)) for share in shares])
-    statement = f"none of the {plural(len(shares), 'topic')} changes its share beyond chance"
+    statement = (
+        f"{claims.holding(timeline.chance)}none of the {plural(len(shares), 'topic')} changes its share beyond chance"
+    )
     return not_found(
-        "topics", overall, statement, f"for a typical topic, a step of up to about {_percent(missed)} of the text"
+        "topics", overall, statement, f"for a typical topic, a step of up to about {percent(missed)} of the text"
     )

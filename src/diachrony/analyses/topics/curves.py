@@ -10,6 +10,7 @@ from diachrony.analyses.topics import claims
 from diachrony.analysis import generator
 from diachrony.inference.claims import claims_table
 from diachrony.inference.courses import Columns, Curve, Tested, Timeline
+from diachrony.inference.dating import Span
 from diachrony.inference.pooled import Pooled, due_to_length, follows_date, matched_lengths
 from diachrony.stats import gibbs
 from diachrony.stats.information import entropy, sum_rows
@@ -52,13 +53,18 @@ def gather(sampler: gibbs.Sampler, owner: np.ndarray, n_documents: int, order: n
     return Assignments(mixtures, sizes, pairs, pair_word, np.argsort(order).astype(np.uint16)[pair_topic])
 
 
-def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """`timeline`, `trends`, `shares`, `group_shares` and `claims`, for documents that all have some of the words."""
+def measure(
+    assignments: Assignments, timeline: Timeline, topics: pl.DataFrame
+) -> tuple[dict[str, pl.DataFrame], dict[int, Span]]:
+    """`timeline`, `trends`, `shares`, `group_shares` and `claims`, for documents that all have some of the words.
+
+    With them comes the span in which each topic that changes is commonest.
+    """
     mixtures, sizes, frame = assignments.mixtures, assignments.sizes, timeline.periods.frame
     group = topics["topic_group"].to_numpy() - 1
 
     def shares(columns: np.ndarray) -> list[Curve]:
-        return [timeline.ratio("share", each, np.ones(len(sizes))) for each in columns]
+        return [timeline.ratio("share", each, np.ones(len(sizes)), kind="shares") for each in columns]
 
     (of_period, of_document, *others), interval = _topic_entropies(assignments, timeline)
     family = timeline.family([*shares(mixtures.T), of_period, of_document])
@@ -66,7 +72,7 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
     overall = [*family.tests[-2:], *timeline.test_each(others), words, weighted_words]
     of_groups = timeline.test_each(shares(sum_rows(group, mixtures.T, group.max() + 1)))
     counts = {"n_documents": timeline.sums(), "n_tokens": timeline.sums(sizes).astype(np.int64)}
-    made = claims.about(family, timeline, topics, follows_date(sizes))
+    made, highest = claims.about(family, timeline, topics, follows_date(sizes))
 
     def stacked(kind: str, curves: list[list[Tested]]) -> pl.DataFrame:
         return pl.concat(
@@ -74,13 +80,14 @@ def measure(assignments: Assignments, timeline: Timeline, topics: pl.DataFrame) 
             for number, own in enumerate(curves, 1)
         )
 
-    return {
+    tables = {
         "timeline": frame.with_columns(**counts, **_columns(overall, timeline), **interval),
         "trends": timeline.trends(overall),
         "shares": stacked("topic", [list(pair) for pair in zip(family.tests[:-2], words_of_topics, strict=True)]),
         "group_shares": stacked("topic_group", [[each] for each in of_groups]),
-        "claims": claims_table(made, frame["start"]),
+        "claims": claims_table(made, timeline.chance.date_type),
     }
+    return tables, highest
 
 
 def _columns(curves: list[Tested], timeline: Timeline) -> Columns:
@@ -111,11 +118,12 @@ def _topic_entropies(assignments: Assignments, timeline: Timeline) -> tuple[list
 
     pooled = Pooled(timeline, variety, ones, shuffled=True)
     of_document = timeline.ratio("document_entropy", own, ones, expected=expected)
+    specialisation = pooled.values[:, 0] - _means(timeline.period, own[:, None], n_periods)[:, 0]
     curves = [
         pooled.curve("topic_entropy"),
         of_document,
         timeline.ratio("document_entropy_weighted", own * sizes, sizes, expected=expected * sizes),
-        pooled.curve("specialisation", 1, pooled.values[:, 0] - of_document.values),
+        pooled.curve("specialisation", 1, specialisation),
     ]
     return curves, pooled.interval("topic_entropy", origin=float(entropy(mixtures.mean(axis=0))))
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from diachrony.analyses.topics import curves, judging, training
+from diachrony.analyses.topics import curves, examples, judging, training
 from diachrony.analyses.topics.curves import Assignments
 from diachrony.analyses.topics.training import Model, Training
 from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
@@ -21,7 +21,7 @@ from diachrony.inference.chance import Chance, Testing
 from diachrony.inference.courses import Timeline
 from diachrony.stats.information import entropy, shares
 
-_TOP_WORDS, _LISTED_WORDS, _TOP_DOCUMENTS = 10, 30, 10
+_TOP_WORDS, _LISTED_WORDS = 10, 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +47,8 @@ class Settings(Testing):
         at_most(1000, topics=self.topics, seeds=self.seeds)
         at_most(1_000_000, iterations=self.iterations)
         at_most(10_000, shuffles=self.shuffles)
-        if self.unit not in ("word", "lemma"):
-            raise DiachronyError(f"--unit {self.unit!r} is unknown for topics. Choose word or lemma.")
+        if self.unit not in ("word", "lemma", "phrase"):
+            raise DiachronyError(f"--unit {self.unit!r} is unknown for topics. Choose word, lemma or phrase.")
         if self.distance not in judging.DISTANCES:
             raise DiachronyError(f"--distance {self.distance!r} is unknown. Choose pearson or jensen-shannon.")
 
@@ -103,7 +103,7 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
         {
             "topic": np.arange(1, len(order) + 1),
             "share": assignments.mixtures[has_words].mean(axis=0),
-            "words": [" ".join(model.words[each[:_TOP_WORDS]]) for each in best],
+            "words": [" ".join(model.words[each[:_TOP_WORDS]].str.replace_all(" ", "_")) for each in best],
             "topic_group": groups + 1,
             "place": places,
             "alpha": model.alpha[order],
@@ -121,12 +121,20 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
             raise TooLittleData("No document has any of the model's words.")
         period = periods.of(corpus.days[chosen])
         usable = np.bincount(period, minlength=len(periods)) >= settings.min_documents
-        found = curves.measure(assignments[chosen], Timeline(periods, period, usable, chance[chosen]), table)
+        found, highest = curves.measure(assignments[chosen], Timeline(periods, period, usable, chance[chosen]), table)
         for name, kind in (("shares", "topic"), ("group_shares", "topic_group")):
             found[name] = found[name].fill_nan(None).join(names[kind], on=kind, maintain_order="left")
+
+        def passages() -> pl.DataFrame:
+            spans = [highest.get(number) for number in table["topic"]]
+            allowed = np.column_stack([chosen & span.holds(chance.dates) if span else chosen for span in spans])
+            return examples.topic_passages(
+                corpus, assignments, model.unit, [model.words[each] for each in best], allowed
+            )
+
         return TopicAnalysis(
             settings=settings,
-            tables=Tables(**found, correlations=_correlations(found["shares"])),
+            tables=Tables(**found, correlations=_correlations(found["shares"]), passages=passages),
             periods=periods,
             topics=len(order),
             unit=model.unit,
@@ -147,7 +155,7 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
         topic_groups=group_table,
         hierarchy=joins,
         words=lambda: _word_table(model, counts, best),
-        documents=lambda: _top_documents(corpus, assignments),
+        documents=lambda: examples.top_documents(corpus, assignments),
         mixtures=mixtures,
         trace=pl.DataFrame(model.trace, ["iteration", "log_likelihood"], orient="row"),
     )
@@ -243,19 +251,6 @@ def _word_table(model: Model, counts: np.ndarray, best: np.ndarray) -> pl.DataFr
     topic, word = np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()
     columns = {"topic": topic + 1, "word": model.words[word], "count": counts[word, topic].astype(np.int64)}
     return pl.DataFrame({**columns, "probability": shares(counts.T)[topic, word]}).filter(pl.col("count") > 0)
-
-
-def _top_documents(corpus: Corpus, assignments: Assignments) -> pl.DataFrame:
-    """The documents most given to each topic. Very short ones are held back, or they would lead every list."""
-    damped = (
-        assignments.mixtures
-        * (assignments.sizes / (assignments.sizes + np.median(assignments.sizes) / 10 + 1))[:, None]
-    )
-    best = np.argsort(-damped, axis=0, kind="stable")[: min(_TOP_DOCUMENTS, int((assignments.sizes > 0).sum()))].T
-    topic, document = np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()
-    return pl.DataFrame({"topic": topic + 1, "share": assignments.mixtures[document, topic]}).hstack(
-        citations(corpus, document)
-    )
 
 
 def _correlations(table: pl.DataFrame) -> pl.DataFrame:

@@ -54,7 +54,9 @@ def vectors(corpus: Corpus, settings: Settings) -> VectorAnalysis:
     for word in [*words, *(word for members in settings.groups.values() for word in members)]:
         require_word(corpus, fold_word(word.strip(), corpus.language))
     corpus, periods, notes = corpus.divide(settings.period, TOKENS_A_PERIOD)
-    testing = Testing(by=settings.by, shuffles=settings.controls, shuffle_by=settings.shuffle_by, seed=settings.seed)
+    testing = Testing(
+        adjust=None, by=settings.by, shuffles=settings.controls, shuffle_by=settings.shuffle_by, seed=settings.seed
+    )
     chance = Chance.of(corpus, testing)
 
     def analyse(members: np.ndarray) -> VectorAnalysis:
@@ -100,7 +102,7 @@ def _analyse(corpus: Corpus, periods: Periods, chance: Chance, settings: Setting
     subjects += claims.of_space(expansion)
     if words:
         subjects += claims.of_neighbourhoods(neighbourhoods())
-    tables.add(claims=claims_table(claims.about(subjects, periods, chance), periods.frame["start"]))
+    tables.add(claims=claims_table(claims.about(subjects, periods, chance), chance.date_type))
     return VectorAnalysis(
         settings=settings,
         tables=tables,

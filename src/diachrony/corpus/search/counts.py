@@ -1,5 +1,6 @@
-"""How often each document uses each word, lemma or part-of-speech trigram."""
+"""How often each document uses each word, phrase, lemma or part-of-speech trigram."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -22,9 +23,9 @@ from diachrony.folding import fold_word
 from diachrony.progress import track
 from diachrony.stats.sampling import ranges
 
-UNITS = {"word": "word", "lemma": "lemma", "pos3": "grammar"}
-UNIT_NAMES = {"word": "words", "lemma": "lemmas", "pos3": "part-of-speech trigrams"}
-_TAG_BITS = 21
+UNITS = {"word": "word", "phrase": "phrase", "lemma": "lemma", "pos3": "grammar"}
+UNIT_NAMES = {"word": "words", "phrase": "words and phrases", "lemma": "lemmas", "pos3": "part-of-speech trigrams"}
+_TAG_BITS, _WORDINGS_COMPARED = 21, 50
 
 
 @dataclass(frozen=True)
@@ -85,22 +86,37 @@ class Counts:
         """The query that finds a feature in the text."""
         if self.unit == "pos3":
             return "grammar:" + name.str.replace_all(" ", " grammar:", literal=True)
-        return name if self.unit == "word" else "lemma:" + name
+        return "lemma:" + name if self.unit == "lemma" else name
 
     def find(self, features: np.ndarray, documents: np.ndarray) -> Hits:
-        """For each feature, the middle one of its occurrences in the document beside it, which must hold it."""
-        column, starts = self.corpus.column(UNITS[self.unit]), np.zeros(len(features), np.int64)
-        for document in np.unique(documents):
-            first = self.corpus.starts[document]
-            codes = _codes(self.corpus.store, column, self.unit, first, first + self.corpus.sizes[document])
-            for place in np.flatnonzero(documents == document):
-                found = np.flatnonzero(codes == self.codes[features[place]])
-                starts[place] = first + found[len(found) // 2]
-        lengths = np.full(len(starts), 3 if self.unit == "pos3" else 1)
-        for place in np.flatnonzero(column.is_split[column.ids[starts]]):
-            while index.flags(self.corpus.store)[starts[place] + lengths[place] - 1] & index.Flag.CONTINUED:
-                lengths[place] += 1
-        return Hits(documents, starts, lengths, np.zeros_like(starts))
+        """For each feature, an occurrence in the document beside it, which must hold it.
+
+        It is the middle one, and for a trigram the middle one of those that have its commonest wording there.
+        """
+        corpus, starts = self.corpus, np.zeros(len(features), np.int64)
+        column, words = corpus.column(UNITS[self.unit]), corpus.column("word")
+        order = np.argsort(documents, kind="stable")
+        for places in np.split(order, np.flatnonzero(np.diff(documents[order])) + 1) if len(order) else []:
+            first = corpus.starts[documents[places[0]]]
+            codes = _codes(corpus.store, column, self.unit, first, first + corpus.sizes[documents[places[0]]])
+            for place in places:
+                found = first + np.flatnonzero(codes == self.codes[features[place]])
+                if self.unit == "pos3":
+                    wordings = [words.ids[each : each + 3].tobytes() for each in found[:_WORDINGS_COMPARED].tolist()]
+                    commonest = Counter(wordings).most_common(1)[0][0]
+                    found = found[np.flatnonzero([each == commonest for each in wordings])]
+                starts[place] = found[len(found) // 2]
+        return hits_at(corpus, self.unit, documents, starts)
+
+
+def hits_at(corpus: Corpus, unit: str, documents: np.ndarray, starts: np.ndarray) -> Hits:
+    """The features that start at some positions, each with all its tokens."""
+    column, lengths = corpus.column(UNITS[unit]), np.full(len(starts), 3 if unit == "pos3" else 1)
+    ends = (corpus.starts + corpus.sizes)[documents]
+    for place in np.flatnonzero(column.is_split[column.ids[starts]]):
+        while starts[place] + lengths[place] < ends[place] and not column.ids[starts[place] + lengths[place]]:
+            lengths[place] += 1
+    return Hits(documents, starts, lengths, np.zeros_like(starts))
 
 
 def _codes(store: Store, column: index.Column, unit: str, first: int, stop: int) -> np.ndarray:
@@ -160,7 +176,7 @@ def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_a
 def all_counts(corpus: Corpus, unit: str) -> Counts:
     """Every token counted, with features in the store's order."""
     if unit not in UNITS:
-        raise DiachronyError(f"--unit {unit!r} is unknown. Choose word, lemma or pos3.")
+        raise DiachronyError(f"--unit {unit!r} is unknown. Choose word, phrase, lemma or pos3.")
     column = corpus.column(UNITS[unit])
     matrix, firsts, codes = _stored(corpus.store, column, unit)
     names = column.names

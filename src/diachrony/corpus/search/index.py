@@ -143,12 +143,15 @@ def _column(store: Store, field: str, folders: dict[str, Path]) -> Column:
         names = pl.DataFrame({"name": list(numbering.ids)})
         names.with_columns(is_split=pl.int_range(pl.len()).is_in(list(split))).write_parquet(target / "names.parquet")
 
-    def read(target: Path) -> Column:
-        ids = np.asarray(np.memmap(target / "ids.u32", "<u4", "r", shape=int(store.shard_starts[-1])))
-        names = read_frame(target / "names.parquet")
-        return Column(ids, names["name"].rechunk(), names["is_split"].to_numpy(), shaped_by)
+    return store.derived(
+        field.replace(" ", "-"), shaped_by, write, lambda target: read_column(store, target, shaped_by)
+    )
 
-    return store.derived(field.replace(" ", "-"), shaped_by, write, read)
+
+def read_column(store: Store, folder: Path, shaped_by: str) -> Column:
+    ids = np.asarray(np.memmap(folder / "ids.u32", "<u4", "r", shape=int(store.shard_starts[-1])))
+    names = read_frame(folder / "names.parquet")
+    return Column(ids, names["name"].rechunk(), names["is_split"].to_numpy(), shaped_by)
 
 
 def flags(store: Store) -> np.ndarray:

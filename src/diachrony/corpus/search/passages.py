@@ -11,6 +11,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
 from diachrony.corpus.search import index
 from diachrony.corpus.search.query import Hits
+from diachrony.corpus.selection.origins import publication_field
 from diachrony.corpus.store.integrity import read_checked, read_rows
 from diachrony.corpus.store.shards import read_coded, read_imported
 from diachrony.corpus.tags import tagging
@@ -71,13 +72,17 @@ def date_text() -> pl.Expr:
 
 
 def citations(corpus: Corpus, documents: np.ndarray) -> pl.DataFrame:
-    """`id`, `date`, `author`, `title` and `source` of some documents."""
-    known = [
-        pl.col(name) if name in corpus.fields else pl.lit(None, pl.String).alias(name) for name in ("author", "title")
-    ]
-    needed = [name for name in ("author", "title") if name in corpus.fields]
-    chosen = corpus.documents.select("id", "date", "date_precision", "source_file", *needed)[documents]
-    return chosen.select("id", date_text(), *known, source="source_file")
+    """`id`, `date`, `author`, `title`, `source` and `file` of some documents.
+
+    The source is the journal or venue, and the file where none is known.
+    """
+    fields = {"author": "author", "title": "title", "source": publication_field(corpus.documents)}
+    known = {
+        name: pl.col(field).cast(pl.String) if field in corpus.fields else pl.lit(None, pl.String)
+        for name, field in fields.items()
+    }
+    chosen = corpus.documents.select("id", "date", "date_precision", **known, file="source_file")[documents]
+    return chosen.select("id", date_text(), "author", "title", pl.coalesce("source", "file"), "file")
 
 
 def cite(corpus: Corpus, documents: np.ndarray, lines: pl.DataFrame) -> pl.DataFrame:
@@ -87,7 +92,7 @@ def cite(corpus: Corpus, documents: np.ndarray, lines: pl.DataFrame) -> pl.DataF
     return (
         citations(corpus, documents)
         .hstack(flat)
-        .select("id", "date", "left", "match", "right", "author", "title", "source", "page", "offset")
+        .select("id", "date", "left", "match", "right", "author", "title", "source", "page", "offset", "file")
     )
 
 

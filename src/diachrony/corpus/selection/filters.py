@@ -9,6 +9,7 @@ import polars as pl
 
 from diachrony.corpus.selection.numbers import has_decimal_comma, read_numbers
 from diachrony.corpus.selection.periods import day_after, moment
+from diachrony.corpus.selection.several import plain_name, values_of
 from diachrony.errors import DiachronyError, did_you_mean
 from diachrony.progress import say
 from diachrony.wording import listed, plural
@@ -23,9 +24,12 @@ _DATES = ("date", "year")
 def field_named(documents: pl.DataFrame, name: str, option: str) -> str:
     """The column that users mean by `name`."""
     fields = [column for column in documents.columns if column not in _INTERNAL]
-    for column in fields:
-        if column.replace("_", " ") == name.strip().lower().replace("_", " "):
-            return column
+    wanted = name.strip().lower().replace("_", " ")
+    # The readers call a column of `authors` by the singular.
+    for spelling in (wanted, "author" if wanted == "authors" else wanted):
+        for column in fields:
+            if column.replace("_", " ") == spelling:
+                return column
     raise DiachronyError(f"{option}: the documents have no field {name!r}. They have: {', '.join(fields)}.")
 
 
@@ -44,6 +48,11 @@ def conditions_in(text: str, documents: pl.DataFrame) -> list[str]:
 
 def _is_condition(text: str) -> bool:
     return bool(_CONDITION.fullmatch(text)) or text.strip()[:1].isdigit()
+
+
+def is_about_dates(condition: str) -> bool:
+    match = _CONDITION.fullmatch(condition)
+    return match is None or match[1].lower() in _DATES
 
 
 def _is_a_value(condition: str, documents: pl.DataFrame) -> bool:
@@ -74,33 +83,42 @@ def select(documents: pl.DataFrame, text: str) -> pl.Series:
 
 
 def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
+    """Where a field holds several values, one of them is enough."""
     is_date = name.lower() in _DATES
     column = "date" if is_date else field_named(documents, name, "--where")
-    known = documents[column].cast(pl.String).fill_null("")
+    cells = documents[column].cast(pl.String).fill_null("")
+    known = cells.to_frame("value").with_row_index("row")
+    if not is_date:
+        parts = known.with_columns(value=values_of(documents[column])).explode("value").drop_nulls()
+        known = pl.concat([known, parts]).unique(maintain_order=True)
     # A value is matched as written, else without regard to case, else by its number, as 3 in "3: air".
-    present, folded = set(known.unique()), known.str.to_lowercase()
+    present, folded = set(known["value"].unique()), known["value"].str.to_lowercase()
     present_folded = set(folded.unique())
     chosen = pl.repeat(False, documents.height, eager=True)
     exact = []
     is_one = text.lower() in present_folded or (not is_date and _is_range_with_thousands(text))
     for value in [text] if is_one else _split(text):
+        if column == "author" and (plain := pl.select(plain_name(pl.lit(value))).item()).lower() in present_folded:
+            # In a list that commas part, the plain name is that of the first person alone.
+            value = plain if values_of(pl.Series(column, [value])).list.len().item() == 1 else value
         if not is_date and value in present:
             exact.append(value)
         elif not is_date and value.lower() in present_folded:
-            chosen |= folded == value.lower()
+            exact += known["value"].filter(folded == value.lower()).unique().to_list()
         elif numbered := [each for each in present if each.startswith(f"{value}: ")]:
             exact += numbered
         elif (span := _RANGE.fullmatch(value)) and (".." in value or not is_date or span[3]):
             chosen |= _between(documents, name, *(end for end in span.groups() if end is not None))
         elif is_date:
             chosen |= _between(documents, name, value, value)
-        elif (equal := _equal_numbers(known, value)).any():
+        elif (equal := _equal_numbers(cells, value)).any():
             chosen |= equal
         else:
-            common = ", ".join(map(repr, known.value_counts(sort=True)[column].head(8)))
+            common = ", ".join(map(repr, known["value"].value_counts(sort=True)["value"].head(8)))
             near = did_you_mean(value, present) or f" The commonest are {common}."
             raise DiachronyError(f"--where: no document has the {column} {value!r}.{near}")
-    return chosen | known.is_in(exact)
+    rows = known.filter(pl.col("value").is_in(exact))["row"]
+    return chosen | pl.Series(np.bincount(rows.to_numpy(), minlength=documents.height) > 0)
 
 
 def _is_range_with_thousands(text: str) -> bool:

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -150,6 +150,22 @@ def regular(width: Width, first: np.datetime64, last: np.datetime64) -> Periods:
     return Periods(edges, width.unit, str(width), f"periods of {width.words}")
 
 
+def fitted(width: Width, first: np.datetime64, last: np.datetime64, precision: Unit) -> Periods:
+    """As `regular`, but from `first` to `last` alone. A stub of under half the width joins its neighbour."""
+    division = regular(width, first, last)
+    ends, edges = np.array([first, last]), division.edges.copy()
+    edges[[0, -1]] = as_days(in_units(ends, width.unit) + np.array([0, 1]), width.unit)
+    covered = edges.copy()
+    covered[[0, -1]] = as_days(in_units(ends, precision) + np.array([0, 1]), precision)
+    is_stub = np.diff(covered).astype(np.int64) < width.days / 2 - 2
+    if is_stub[-1] and len(edges) > 3:
+        edges = np.delete(edges, -2)
+    if is_stub[0] and len(edges) > 3:
+        edges = np.delete(edges, 1)
+    words = division.words if len(edges) == len(division.edges) else f"{division.words} (longer at an end)"
+    return replace(division, edges=edges, words=words)
+
+
 def explicit(values: Sequence[Any]) -> Periods:
     """Periods between the given edges. Each edge starts a period, and the last one ends the one before it."""
     edges = [moment(value, "--period") for value in values]
@@ -167,6 +183,15 @@ def parse(value: Any, first: np.datetime64, last: np.datetime64) -> Periods:
     if isinstance(value, Sequence | np.ndarray) and not isinstance(value, str):
         return explicit(list(value))
     return regular(Width.parse(value), first, last)
+
+
+def dating_unit(days: np.ndarray, precision: Unit) -> Unit:
+    """The unit in which to date a change: the coarsest that tells half of the documents' dates apart.
+
+    So yearly speeches date a change by the year, although each has its day.
+    """
+    n_dates = len(np.unique(in_units(days, precision)))
+    return next(unit for unit in UNITS.values() if 2 * len(np.unique(in_units(days, unit))) > n_dates)
 
 
 def round_widths(finest: Unit) -> list[Width]:

@@ -148,6 +148,11 @@ class Store:
                 self._memory[name] = make()
             return self._memory[name]
 
+    def starts_of(self, documents: pl.DataFrame) -> np.ndarray:
+        """The position of each document's first token."""
+        shards = documents["shard"].replace_strict(self.shard_numbers, return_dtype=pl.Int64).to_numpy()
+        return self.shard_starts[shards] + documents["first_token"].to_numpy()
+
     def derived[T](self, kind: str, shaped_by: str, write: Callable[[Path], None], read: Callable[[Path], T]) -> T:
         """An index over the whole corpus: written on first need, rebuilt if damaged, and replacing older ones."""
         folder = self.layer("index", kind, key(self.tokens_key, shaped_by))

@@ -1,7 +1,6 @@
 """The divergence curve, the comparison of two subcorpora, and entropy by period."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import polars as pl
 
@@ -9,6 +8,7 @@ from diachrony import charts
 from diachrony.analyses.divergence.compare import ComparisonAnalysis
 from diachrony.analyses.divergence.curve import DivergenceAnalysis
 from diachrony.analyses.divergence.entropy import Settings as EntropySettings
+from diachrony.analyses.divergence.features import leading_features
 from diachrony.analysis import Periodic
 from diachrony.corpus.search.counts import UNIT_NAMES
 from diachrony.inference.chance import LEVEL
@@ -20,8 +20,8 @@ from diachrony.report.blocks import (
     Passages,
     Section,
     Table,
+    claiming,
     exchanges_method,
-    findings,
     flips_method,
     for_groups,
     largest_groups,
@@ -31,8 +31,14 @@ from diachrony.report.blocks import (
 from diachrony.wording import number, probability
 
 _PEAKS_SHOWN = 3
-_TITLES = {"word": "Change in words", "lemma": "Change in vocabulary", "pos3": "Change in grammar"}
+_TITLES = {
+    "word": "Change in words",
+    "phrase": "Change in words and phrases",
+    "lemma": "Change in vocabulary",
+    "pos3": "Change in grammar",
+}
 _EXPLORATORY = "The lists keep features with p < .05 in Welch's test over documents, and are exploratory."
+_MIX = " Those marked (mix) owe their place to a shift in the mix of sources."
 
 
 def _counted(analysis: DivergenceAnalysis | ComparisonAnalysis) -> str:
@@ -60,15 +66,51 @@ def divergence(analysis: DivergenceAnalysis) -> Section:
     return for_groups(analysis, _divergence, figure)
 
 
-def at_date(analysis: DivergenceAnalysis, date: Any, passages: pl.DataFrame, name: str) -> list[Block]:
-    """The features that arrive and leave at one date, and passages with them."""
-    features = analysis.tables["features"].filter(date=date)
+def _features_figure(name: str, title: str, features: pl.DataFrame, titles: dict[str, str], most: int) -> Figure:
+    caption = _EXPLORATORY + (_MIX if features["is_mix"].any() else "")
+    return Figure(name, title, caption, lambda: charts.shares.two_sides(features, titles, most), "feature")
+
+
+def at_date(analysis: DivergenceAnalysis, features: pl.DataFrame, passages: pl.DataFrame, name: str) -> list[Block]:
+    """The `features` that grow commoner and rarer at one date, and passages with them."""
     if features.is_empty():
         return []
-    titles = {"future": f"Arriving after {date}", "past": f"Leaving after {date}"}
-    figure = Figure(name, "", _EXPLORATORY, lambda: charts.shares.two_sides(features, titles), "feature")
-    verb = pl.col("direction").replace({"future": "arriving", "past": "leaving"})
-    return [figure, Passages("", passages.with_columns(label=verb))]
+    earlier, later = analysis.sliding.spans(analysis.sliding.windows.nearest(features["date"][0]))
+    titles = {"future": f"Commoner in {later}", "past": f"Commoner in {earlier}"}
+    labelled = passages.with_columns(label=pl.col("direction").replace(titles))
+    return [_features_figure(name, "", features, titles, 14), Passages("", labelled)]
+
+
+def _eras(analysis: DivergenceAnalysis) -> Iterator[Block]:
+    eras = with_when(analysis.tables["eras"])
+    if eras.height < 2:
+        return
+    columns = {"when": "Era", "n_documents": "Documents", "verdict": "Its beginning", "marks": "What marks it"}
+    caption = (
+        "The division of time that leaves the least difference within each part. Where change is steady, the edges are "
+        "a convenience, and no events. The marks are what an era has more of than all the others."
+    )
+    yield Table("The corpus's own eras", eras, columns, caption)
+    passages = analysis.tables["era_passages"].join(eras.select("era", label="when"), on="era", maintain_order="left")
+    yield Panel("Passages from each era", "", [Passages("", passages)], folded=True)
+
+
+def _tops(analysis: DivergenceAnalysis) -> Iterator[Panel]:
+    """A panel for each of the first claims that name features: at a peak, or at an end of the curve."""
+    sliding, tables = analysis.sliding, analysis.tables
+    for place, point in enumerate(analysis.claimed[:_PEAKS_SHOWN], 1):
+        date, row = sliding.windows.dates[point], tables["timeline"].row(point, named=True)
+        text = (
+            f"{number(row['future'])} bits against a floor of {number(row['future_floor'])}; "
+            f"{probability(row['future_p'])}, {probability(row['future_q'], 'q')}."
+        )
+        if row["future_q_authors"] != row["future_q"]:
+            text += f" Among authors too, {probability(row['future_q_authors'], 'q')}."
+        blocks = at_date(
+            analysis, analysis.at_peaks.filter(date=date), tables["passages"].filter(at=date), f"peak-{place}"
+        )
+        earlier, later = sliding.spans(point)
+        yield Panel(f"{later} against {earlier}", text, blocks, folded=place > 1)
 
 
 def contributions_figure(table: pl.DataFrame) -> Figure:
@@ -108,6 +150,7 @@ def _divergence(analysis: DivergenceAnalysis) -> Section:
                     marks=labelled.filter(direction=side).head(5),
                     breaks=breaks,
                     height=height,
+                    has_key=side == "past",
                 )
                 for side, title, colour, height in sides
             )
@@ -121,28 +164,11 @@ def _divergence(analysis: DivergenceAnalysis) -> Section:
         if timeline["future_ratio"].count():
             caption += " The dotted line adds the corpus's ordinary drift to chance, and rings mark exceptional dates."
         yield Figure("divergence", "Each date's future against its past", caption, draw, "date")
-        for place, peak in enumerate(labelled.filter(direction="future").head(_PEAKS_SHOWN).rows(named=True), 1):
-            text = (
-                f"{number(peak['value'])} bits against a floor of {number(peak['floor'])}; {probability(peak['p'])}, "
-                f"{probability(peak['q'], 'q')}."
-            )
-            if peak["q_authors"] != peak["q"]:
-                text += f" Among authors too, {probability(peak['q_authors'], 'q')}."
-            blocks = at_date(analysis, peak["date"], tables["passages"].filter(at=peak["date"]), f"peak-{place}")
-            yield Panel(
-                f"The peak of {peak['label']}",
-                text + dagger if peak["quality_break"] else text,
-                blocks,
-                folded=place > 1,
-            )
+        yield from _tops(analysis)
+        yield from _eras(analysis)
         if tables["contributions"].height:
             yield contributions_figure(tables["contributions"])
         yield from span
-        if tables["periods"].height > 1:
-            columns = {"when": "Period", "n_documents": "Documents", "n_tokens": "Tokens"}
-            yield Panel(
-                "The periods between the peaks", "", [Table("", with_when(tables["periods"]), columns)], folded=True
-            )
 
     span = []
     if "span" in tables:
@@ -158,7 +184,11 @@ def _divergence(analysis: DivergenceAnalysis) -> Section:
                 f"Features that vary most over {analysis.settings.span}", rows, columns, searched={"feature": "query"}
             )
         )
-    leading = tables["features"].group_by("date", "direction").agg(features=pl.col("feature").head(5).str.join(", "))
+    is_grammar = analysis.settings.unit == "pos3"
+    leading = leading_features(analysis.at_peaks, 2 if is_grammar else 5, "date", "direction")
+    leading = leading.group_by("date", "direction").agg(
+        features=pl.col("name" if is_grammar else "feature").str.join(", ")
+    )
     rows = labelled.filter(pl.int_range(pl.len()).over("direction") < 5).join(
         leading, on=["date", "direction"], how="left", maintain_order="left"
     )
@@ -178,7 +208,7 @@ def _divergence(analysis: DivergenceAnalysis) -> Section:
     )
     answer = [*unless_empty(Table("Peaks", rows, columns, dagger.strip())), *span]
     title = _TITLES[analysis.settings.unit]
-    return Section(title, findings(tables["claims"]), details, answer, methods, analysis.notes, lead=1)
+    return claiming(title, tables["claims"], details, answer, methods, analysis.notes)
 
 
 def comparison(analysis: ComparisonAnalysis) -> Section:
@@ -190,13 +220,7 @@ def _comparison(analysis: ComparisonAnalysis) -> Section:
     titles = dict(summary.select("direction", "filter").rows())
 
     def details() -> Iterator[Block]:
-        yield Figure(
-            "features",
-            "What sets each side apart",
-            _EXPLORATORY,
-            lambda: charts.shares.two_sides(features, titles, 20),
-            "feature",
-        )
+        yield _features_figure("features", "What sets each side apart", features, titles, 20)
         yield Passages(
             "In the texts", analysis.tables["passages"].with_columns(label=pl.col("direction").replace(titles))
         )
@@ -209,9 +233,9 @@ def _comparison(analysis: ComparisonAnalysis) -> Section:
         "floor": "Floor",
         "p": "p",
     }
-    return Section(
+    return claiming(
         " against ".join(analysis.settings.filters),
-        findings(analysis.tables["claims"]),
+        analysis.tables["claims"],
         details,
         [Table("Sides", summary, columns)],
         _counted(analysis),
@@ -242,9 +266,9 @@ def _entropy(analysis: Periodic[EntropySettings]) -> Section:
         f"{analysis.periods.words}. It was tested on passages whose lengths are alike in all periods, by jackknife "
         "pseudo-values. " + exchanges_method(analysis.settings)
     )
-    return Section(
+    return claiming(
         f"Variety of {units}",
-        findings(analysis.tables["claims"]),
+        analysis.tables["claims"],
         lambda: [figure],
         [Table("By period", with_when(timeline), columns)],
         methods,

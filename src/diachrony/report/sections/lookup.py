@@ -11,19 +11,22 @@ from diachrony.analyses.lookup.frequency import Settings as FrequencySettings
 from diachrony.analysis import Periodic
 from diachrony.report.blocks import (
     FILLED,
+    MOST_GROUPS_SHOWN,
     Block,
     Figure,
+    Panel,
     Passages,
     Section,
     Table,
     by_period,
+    claiming,
     exchanges_method,
-    findings,
     for_groups,
     largest_groups,
     unless_empty,
     with_when,
 )
+from diachrony.report.sections import uptake
 from diachrony.wording import plural, quoted
 
 
@@ -80,16 +83,26 @@ def _frequency(analysis: Periodic[FrequencySettings]) -> Section:
 
     def details() -> Iterator[Block]:
         yield from _frequency_figures(analysis.tables["timeline"], "query")
+        for number, query in enumerate(analysis.settings.queries[:MOST_GROUPS_SHOWN], 1):
+            own = {name: analysis.tables[name].filter(query=query) for name in ("attestations", "users", "spread")}
+            if own["attestations"].height:
+                shown = list(uptake.blocks(own, f"spread-{number}"))
+                yield Panel(f"The first uses of “{query}”, and its spread", uptake.CAUTION, shown, folded=number > 1)
+
+    answer: list[Table | Passages] = [Table("By period", timeline, columns)]
+    if len(analysis.settings.queries) == 1:
+        answer += unless_empty(Passages("First uses", analysis.tables["attestations"].head(3)))
+        answer += uptake.early_users(analysis.tables["users"])
 
     methods = (
         f"Frequencies are matches per million tokens, punctuation included, in {analysis.periods.words}. "
         + exchanges_method(analysis.settings)
     )
-    return Section(
+    return claiming(
         f"Frequency of {quoted(analysis.settings.queries)}",
-        findings(analysis.tables["claims"]),
+        analysis.tables["claims"],
         details,
-        [Table("By period", timeline, columns)],
+        answer,
         methods,
         analysis.notes,
     )

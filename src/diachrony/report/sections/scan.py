@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from diachrony.inference.claims import FOUND
-from diachrony.report.blocks import Block, Panel, Passages, Section, Table, findings, flips_method, for_groups
+from diachrony.report.blocks import Block, Panel, Passages, Section, Table, claiming, flips_method, for_groups
 from diachrony.studies.scan.scan import ScanAnalysis
 from diachrony.wording import listed
 
@@ -20,7 +20,9 @@ def _scan(analysis: ScanAnalysis) -> Section:
     lists = tables["turnover"].group_by("change", maintain_order=True).agg(pl.col("word").head(15), n_words=pl.len())
     columns = {
         "word": "Word",
-        "date": "From",
+        "date": "Around",
+        "date_low": "From",
+        "date_high": "To",
         "score": "Score",
         "score_floor": "Floor",
         "q": "q",
@@ -57,12 +59,11 @@ def _scan(analysis: ScanAnalysis) -> Section:
         "against a background sample. The score is the mean of APD and the cosine distance between the mean vectors. "
         + flips_method(analysis.settings)
     )
-    return Section(
+    return claiming(
         "Words that changed",
-        findings(tables["claims"]),
+        tables["claims"],
         details,
         [each for each in (table, turnover) if each.rows.height],
         methods,
         analysis.notes,
-        lead=1,
     )

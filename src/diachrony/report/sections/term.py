@@ -17,11 +17,12 @@ from diachrony.report.blocks import (
     Section,
     Table,
     by_period,
-    findings,
+    claiming,
     flips_method,
     largest_groups,
     with_when,
 )
+from diachrony.report.sections import uptake
 from diachrony.wording import listed, quoted
 lazy from diachrony.analyses.terms.adapt import AdaptationAnalysis
 
@@ -201,13 +202,13 @@ def _by_group(analysis: TermAnalysis) -> Iterator[Block]:
     yield Table("Linked words", rows, {"role": "Role", "group": "Group", "entries": "Lemmas, with their shares"})
 
 
-def _findings(claims: pl.DataFrame) -> list[str]:
+def _leading(claims: pl.DataFrame) -> pl.DataFrame:
     """Under `--by`, those of all documents, and then each group's first."""
     if "group" not in claims.columns:
-        return findings(claims)
+        return claims
     firsts = claims.drop_nulls("group").unique("group", keep="first", maintain_order=True).head(MOST_GROUPS_SHOWN)
     named = firsts.with_columns(sentence=pl.format("{}: {}", "group", "sentence"))
-    return [*findings(claims.filter(pl.col("group").is_null())), *findings(named)]
+    return pl.concat([claims.filter(pl.col("group").is_null()), named])
 
 
 def term(analysis: TermAnalysis) -> Section:
@@ -215,11 +216,19 @@ def term(analysis: TermAnalysis) -> Section:
     timeline, breaks = overall["timeline"], analysis.breaks
 
     def details() -> Iterator[Block]:
+        if overall["passages"].height:
+            yield Passages("Typical uses", overall["passages"].rename({"span": "label"}))
         yield Figure(
             "frequency",
             "Frequency",
             f"All usages, sampled or not. {BAND_CAPTION}",
             lambda: charts.curves.curve(timeline, "per_million", "Per million tokens", zero=True, height=120),
+        )
+        yield Panel(
+            "Its first uses, and its spread",
+            uptake.CAUTION,
+            lambda: list(uptake.blocks(overall, "spread")),
+            folded=True,
         )
         if overall["parts"]["part"].n_unique() > 1:
             yield Figure(
@@ -272,9 +281,9 @@ def term(analysis: TermAnalysis) -> Section:
         ),
     ]
     notes = [*analysis.notes, *(analysis.trace.overall.notes if analysis.settings.by else [])]
-    return Section(
+    return claiming(
         f"The term “{analysis.settings.query}”",
-        _findings(tables["claims"]),
+        _leading(tables["claims"]),
         details,
         answer,
         _methods(analysis),
@@ -300,9 +309,9 @@ def _methods(analysis: TermAnalysis) -> str:
         f"subwords. They were clustered once by k-means (k = {analysis.settings.clusters}){affinity}. Measures are "
         f"over {analysis.periods.words} with at least {analysis.settings.min_usages} usages in "
         f"{analysis.settings.min_documents} documents. PRT, APD and JSD were tested between neighbouring periods, and "
-        f"between the earlier and the later half of the periods. {flips_method(analysis.settings)} AID and entropy "
-        "were tested across all periods, by exchanging jackknife pseudo-values. PRT and AID were corrected as one "
-        "family."
+        f"between the earlier and the later half of the periods. {flips_method(analysis.settings)} A change was "
+        "dated by each usage's place along the direction in which the mean usage moves most. AID and entropy were "
+        "tested across all periods, by exchanging jackknife pseudo-values. PRT and AID were corrected as one family."
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -13,10 +14,11 @@ from diachrony.report.blocks import (
     Block,
     Figure,
     Panel,
+    Passages,
     Section,
     Table,
+    claiming,
     exchanges_method,
-    findings,
     for_groups,
 )
 
@@ -24,11 +26,9 @@ Tables = Mapping[str, pl.DataFrame]
 
 
 def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:
-    """One topic: its documents, and with `figures` its share and word entropy over time."""
+    """One topic: its documents, and with `figures` its passages, and its share and word entropy over time."""
     columns = {"date": "Date", "id": "Id", "author": "Author", "title": "Title", "share": "Share"}
-    blocks: list[Block] = [
-        Table("", tables["documents"].filter(topic=row["topic"]).head(10 if figures else 4), columns)
-    ]
+    blocks: list[Block] = [Table("", tables["documents"].filter(topic=row["topic"]).head(4), columns)]
     if figures:
         own, curve = tables["shares"].filter(topic=row["topic"]), charts.curves.curve
         caption = f"Its probability, and the entropy of its words in each period. {BAND_CAPTION}"
@@ -37,7 +37,8 @@ def topic_panel(tables: Tables, row: dict, figures: bool) -> Panel:
             share = curve(own, "share", "Share", zero=True, percent=True, height=150)
             return charts.curves.stacked(share, curve(own, "word_entropy", "Word entropy (bits)", height=120))
 
-        blocks.insert(0, Figure(f"topic-{row['topic']}", "", caption, draw))
+        passages = Passages("", tables["passages"].filter(topic=row["topic"]))
+        blocks = [Figure(f"topic-{row['topic']}", "", caption, draw), passages, *blocks]
     return Panel(
         f"{row['name']} ({row['share']:.1%})",
         f"Top words: {row['words'].replace(' ', ', ')}.",
@@ -90,14 +91,29 @@ def _curves(tables: Tables) -> Iterator[Block]:
     yield Panel("The variety of words within topics", text, [words], folded=True)
 
 
-def _over_time(analysis: TopicAnalysis) -> Section:
-    return Section(
-        "Topics", findings(analysis.tables["claims"]), lambda: _curves(analysis.tables), notes=analysis.notes
-    )
+def _over_time(analysis: TopicAnalysis, model: Tables) -> Section:
+    """`model` has the tables that all groups share. Each topic that a finding names comes first."""
+    tables = analysis.tables
+
+    def details() -> Iterator[Block]:
+        named = (
+            tables["claims"]
+            .filter("headline")
+            .select(name="subject")
+            .join(model["topics"], on="name", maintain_order="left")
+        )
+        for row in named.unique("topic", maintain_order=True).rows(named=True):
+            shown = {"shares": tables["shares"], "passages": tables["passages"], "documents": model["documents"]}
+            panel = topic_panel(shown, row, figures=True)
+            # The leading documents are those of all times and groups.
+            yield replace(panel, blocks=panel.contents[:-1])
+        yield from _curves(tables)
+
+    return claiming("Topics", tables["claims"], details, notes=analysis.notes)
 
 
 def topics(analysis: TopicAnalysis) -> Section:
-    tables, section = analysis.tables, for_groups(analysis, _over_time)
+    tables, section = analysis.tables, for_groups(analysis, partial(_over_time, model=analysis.tables))
     columns = {
         "topic": "Topic",
         "share": "Share",
@@ -111,6 +127,7 @@ def topics(analysis: TopicAnalysis) -> Section:
     )
 
     def details() -> Iterator[Block]:
+        yield from section.blocks
         caption = (
             "Topics that occur in the same documents are joined first. Colours mark the groups, and a dot's size a "
             "topic's share."
@@ -122,7 +139,6 @@ def topics(analysis: TopicAnalysis) -> Section:
             lambda: charts.trees.dendrogram(tables["hierarchy"], tables["topics"], tables["topic_groups"]),
             "topic",
         )
-        yield from section.blocks
         listing = [topic_panel(tables, row, figures=False) for row in tables["topics"].rows(named=True)]
         yield Panel("Each topic and its documents", "", listing, folded=True)
         trace = Figure(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import polars as pl
 
 from diachrony import charts
@@ -13,7 +14,7 @@ from diachrony.report.blocks import (
     Section,
     Table,
     by_period,
-    findings,
+    claiming,
     for_groups,
     with_when,
 )
@@ -117,10 +118,12 @@ def _vectors(analysis: VectorAnalysis) -> Section:
             _CONTROL,
             lambda: charts.curves.measures(timeline, kinds, "Cosine distance"),
         )
-        trends = tables["neighbourhood_trends"]
+        # The table has its slopes for a century.
+        centuries = float(np.ptp(analysis.periods.years)) / 100
+        trends = tables["neighbourhood_trends"].with_columns(pl.col("slope", "slope_floor") * centuries)
         columns = {
             "word": "Word",
-            "slope": "Bits a century",
+            "slope": "Trend from end to end (bits)",
             "slope_floor": "With random dates",
             "first_entropy": "First period",
             "last_entropy": "Last period",
@@ -158,4 +161,4 @@ def _vectors(analysis: VectorAnalysis) -> Section:
         "random. With five or more, each curve's slope is set against theirs by Student's t. Random pairs are drawn "
         f"from the {analysis.n_persistent:,} words that have a vector in every period."
     )
-    return Section("Word vectors", findings(tables["claims"]), details, answer, methods, analysis.notes, "expansion")
+    return claiming("Word vectors", tables["claims"], details, answer, methods, analysis.notes, "expansion")

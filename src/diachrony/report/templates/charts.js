@@ -1,6 +1,31 @@
+// Paper cannot be clicked, so every folded panel is opened for it.
+addEventListener("beforeprint", () => {
+  const folded = [...document.querySelectorAll("details:not([open])")];
+  for (const panel of folded) panel.open = true;
+  addEventListener("afterprint", () => folded.forEach(panel => (panel.open = false)), {once: true});
+});
+
+// On a narrow screen a chart is laid out anew, since shrinking it would shrink its type too.
+function narrowed(chart, room) {
+  const {hconcat, vconcat, layer, encoding, ...rest} = chart;
+  if (hconcat || vconcat) return {...rest, vconcat: (hconcat ?? vconcat).map(part => narrowed(part, room))};
+  if (layer) rest.layer = layer.map(part => narrowed(part, room));
+  if (encoding) rest.encoding = encoding;
+  for (const channel of Object.values(encoding ?? {})) {
+    if (channel.legend) Object.assign(channel.legend, {columns: 1, gradientLength: room / 2});
+  }
+  if (encoding?.x?.axis) encoding.x.axis.tickCount = 4;
+  if (rest.mark?.limit) rest.mark.limit = room * 0.7;
+  // A chart that is narrow already has labels beside it, which need most of the room.
+  if (rest.width) rest.width = rest.width < 400 ? room * 0.25 : room - 66;
+  return rest;
+}
+
 // Draws each chart from the Vega-Lite inside it, and announces clicks on its marks.
+const room = document.querySelector("main").clientWidth - 32;
 for (const holder of document.querySelectorAll(".chart")) {
-  const specification = JSON.parse(holder.querySelector("script").textContent);
+  const written = JSON.parse(holder.querySelector("script").textContent);
+  const specification = room < 600 ? narrowed(written, room) : written;
   // Tooltips are built as text, because they show the corpus.
   const tooltip = (handler, event, item, value) => {
     let box = document.getElementById("tooltip");

@@ -5,40 +5,50 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.selection.periods import Periods
 from diachrony.inference import claims
-from diachrony.inference.claims import Claim, Evidence
+from diachrony.inference.chance import Chance
+from diachrony.inference.claims import VERDICTS, Claim, Evidence
+from diachrony.inference.dating import Date
 from diachrony.studies.scan.confirming import Confirmed
-from diachrony.wording import listed, plural
+from diachrony.wording import capitalised, listed, plural
 
 _NAMED = 4
 
 
-def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], periods: Periods) -> list[Claim]:
-    """`table` gives the words' order and dates. The one headline sums up the others."""
+def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], chance: Chance) -> list[Claim]:
+    """`table` gives the words' order, and the dates at which they were tested. The one headline sums up the others."""
     by_word = {each.word: each for each in confirmed if each.evidence.verdict != "untestable"}
     if not by_word:
         reason = "no word has usages in enough documents on both sides of a date to be tested"
         return [claims.untestable("words", reason, "More texts")]
-    rows = table.filter(pl.col("word").is_in(list(by_word))).select("word", "date").rows()
-    each = [_word(by_word[word], date, periods, len(rows)) for word, date in rows]
-    overall, tested = Evidence.best([own.evidence for own in by_word.values()]), plural(len(rows), "word")
-    if overall.verdict == "none":
-        missed = f"a score of up to about {np.median([own.detectable(len(rows)) for own in by_word.values()]):.2g}"
-        statement = f"no change of use goes beyond chance among the {tested} tested"
+    rows = table.filter(pl.col("word").is_in(list(by_word))).select("word", "tested_at").rows()
+    each = [_word(by_word[word], date, chance, len(rows)).aside() for word, date in rows]
+    best, tested = min((claim.verdict for claim in each), key=VERDICTS.index), plural(len(rows), "word")
+    leading = [by_word[claim.subject] for claim in each if claim.verdict == best]
+    overall, opening = Evidence.best([own.evidence for own in leading]), claims.holding(chance)
+    if best == "none":
+        missed = f"a score of up to about {np.median([own.detectable(len(rows)) for own in leading]):.2g}"
+        statement = f"{opening}no change of use goes beyond chance among the {tested} tested"
         return [claims.not_found("words", overall, statement, f"{missed} above its floor"), *each]
-    passing = [claim for claim in each if claim.verdict == overall.verdict]
-    leading = listed(f"“{claim.subject}” (from {claim.date})" for claim in passing[:_NAMED])
-    statement = f"of the {tested} tested, {len(passing)} changed in use beyond chance, most of all {leading}"
-    return [claims.found("words", overall, statement), *each]
+    named = listed(map(_with_date, leading[:_NAMED]))
+    statement = f"{opening}{len(leading)} of the {tested} tested changed in use, most of all {named}"
+    if best != "mix":
+        return [claims.found("words", overall, statement), *each]
+    fields = listed(dict.fromkeys(claim.field for claim in each if claim.verdict == "mix"))
+    sentence = f"{capitalised(statement)}. But the mix of {fields} can account for every one."
+    return [Claim("words", "mix", q=overall.q, sentence=sentence), *each]
 
 
-def _word(confirmed: Confirmed, date: claims.Date, periods: Periods, n_tests: int) -> Claim:
+def _with_date(confirmed: Confirmed) -> str:
+    if confirmed.account is None:
+        return f"“{confirmed.word}”"
+    return f"“{confirmed.word}” (in {confirmed.account.change.turns[0].limits})"
+
+
+def _word(confirmed: Confirmed, tested_at: Date, chance: Chance, n_tests: int) -> Claim:
     word, evidence = confirmed.word, confirmed.evidence
-    if evidence.verdict == "none":
-        missed = f"a score of up to about {confirmed.detectable(n_tests):.2g} above its floor"
-        statement = f"the use of “{word}” from {date} on does not differ beyond chance from that before"
-        return claims.not_found(word, evidence, statement, missed).aside()
-    # The test compares all that is before the date with all that is after it, so it does not narrow the date down.
-    dates = date, periods.frame["start"][0], periods.frame["end"][-1]
-    return claims.found(word, evidence, f"“{word}” is used differently from {date} on than before", dates=dates).aside()
+    if evidence.verdict != "none":
+        return claims.about_use(word, evidence, confirmed.account, chance)
+    missed = f"a score of up to about {confirmed.detectable(n_tests):.2g} above its floor"
+    statement = f"the use of “{word}” from {tested_at} on does not differ beyond chance from that before"
+    return claims.not_found(word, evidence, claims.holding(chance) + statement, missed)

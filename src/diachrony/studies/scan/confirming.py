@@ -14,10 +14,12 @@ from diachrony.corpus.executor import run_threads
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.search.query import Hits, search
 from diachrony.corpus.store.files import key
-from diachrony.inference import comparisons
+from diachrony.inference import accounts, comparisons
+from diachrony.inference.accounts import Account
 from diachrony.inference.chance import Chance
-from diachrony.inference.claims import Evidence
+from diachrony.inference.claims import FOUND, Evidence, verdict_of
 from diachrony.inference.comparisons import Comparison
+from diachrony.inference.matching import balanced
 from diachrony.stats import shift
 
 LEAST_USAGES = 10
@@ -45,12 +47,13 @@ class Sample:
 
 @dataclass(frozen=True)
 class Confirmed:
-    """A word's score, tested. `typical` has a usage from each side."""
+    """A word's score, tested, and the `account` of its change if it passes. `typical` is a usage from each side."""
 
     sample: Sample
     score: shift.Difference
     test: Comparison
     evidence: Evidence
+    account: Account | None
     typical: Hits
 
     @property
@@ -93,7 +96,10 @@ def confirm(
     for each, found in zip(samples, own, strict=True):
         known = np.isfinite(found).all(axis=1)
         if (encoded := Sample(each.word, each.hits[known], each.later[known])).is_enough:
-            scored.append((encoded, shift.score((found[known] - middle) / deviation, encoded.later)))
+            strata = chance[encoded.hits.document].strata
+            weights = None if strata is None else balanced(strata, np.ones(len(strata)), encoded.later)
+            if weights is None or weights.any():
+                scored.append((encoded, shift.score((found[known] - middle) / deviation, encoded.later, weights)))
 
     def test(place: int, n_draws: int = chance.draws) -> Comparison:
         each, score = scored[place]
@@ -101,10 +107,16 @@ def confirm(
         return comparisons.compare_usages(score, each.later, own_chance, generator(chance.seed, 13))
 
     family = comparisons.family(list(run_threads(test, range(len(scored)))), test, chance.level)
-    return [
-        Confirmed(each, score, found, evidence, _typical(each, score.rows))
-        for (each, score), found, evidence in zip(scored, family.tests, Evidence.each(family, chance), strict=True)
-    ]
+    confirmed = []
+    for (each, score), tested, evidence in zip(scored, family.tests, Evidence.each(family, chance), strict=True):
+        account, typical, own_chance = None, _typical(each, score.rows), chance[each.hits.document]
+        if evidence.verdict in FOUND:
+            account, leaning = accounts.of_usages(score.rows, own_chance, len(scored))
+        if account:
+            sides = accounts.typical(account.change, leaning, own_chance, 1)[:2]
+            typical = each.hits[np.concatenate([places for _, places in sides])]
+        confirmed.append(Confirmed(each, score, tested, evidence, account, typical))
+    return confirmed
 
 
 def _typical(sample: Sample, directions: np.ndarray) -> Hits:
@@ -125,7 +137,7 @@ def tests_table(confirmed: list[Confirmed]) -> pl.DataFrame:
             "p": each.test.p,
             "q": each.evidence.q,
             "q_authors": each.evidence.q_authors,
-            "verdict": each.evidence.verdict,
+            "verdict": verdict_of(each.evidence, each.account.split if each.account else None),
             "n_before": int((~each.sample.later).sum()),
             "n_after": int(each.sample.later.sum()),
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.audit.language import other_languages
+from diachrony.analyses.audit.language import without_foreign
 from diachrony.analyses.terms.encoding.choice import choose_recipe
 from diachrony.analyses.terms.encoding.models import find_model
 from diachrony.analyses.vectors.chains import Plan
@@ -66,10 +66,9 @@ def scan(corpus: Corpus, settings: Settings) -> ScanAnalysis:
         settings = replace(settings, words=tuple(dict.fromkeys(words)))
     corpus, periods, notes = corpus.divide(settings.period, TOKENS_A_PERIOD)
     # A word that is Latin in some documents and English in others would lead every list.
-    foreign = other_languages(corpus) != ""
-    if settings.words is None and 0 < foreign.mean() < 0.5:
-        corpus = corpus.subset(~foreign)
-        notes.append(f"Left out: {foreign.sum():,} documents in another language.")
+    if settings.words is None:
+        corpus, left_out = without_foreign(corpus)
+        notes += left_out
     chance = Chance.of(corpus, settings)
 
     def analyse(members: np.ndarray) -> ScanAnalysis:
@@ -113,18 +112,21 @@ def _scan(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings) 
     testing = corpus.subset(tested)
     samples, splits, notes = _samples(corpus, testing, periods, ranked, settings)
     confirmed = confirming.confirm(testing, corpus, samples, recipe, chance[tested])
-    around = ranking.neighbours_around(spaces, list(splits), list(splits.values()))
+    dated = {each.word: each.account.change.turns[0].date for each in confirmed if each.account}
+    nearest = {word: _nearest_edge(periods, date) for word, date in dated.items()}
+    around = ranking.neighbours_around(spaces, list(splits), list((splits | nearest).values()))
     chosen = pl.DataFrame(
         [(word, split, *sides) for (word, split), sides in zip(splits.items(), around, strict=True)],
         {"word": pl.String, "split": pl.Int64, "neighbours_before": pl.String, "neighbours_after": pl.String},
         orient="row",
     )
     table = _table(ranked, chosen, confirming.tests_table(confirmed), periods, settings)
+    made = claims_table(claims.about(table, confirmed, chance), chance.date_type)
     tables = Tables(
-        words=table,
+        words=_with_dates(table, made),
         passages=confirming.passages_table(testing, confirmed),
         turnover=lambda: turnover(corpus, period, sizes >= MIN_DOCUMENTS),
-        claims=claims_table(claims.about(table, confirmed, periods), table["date"]),
+        claims=made,
     )
     return ScanAnalysis(
         settings=settings,
@@ -138,6 +140,23 @@ def _scan(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings) 
         layers=list(recipe.layers),
         arithmetic=recipe.arithmetic,
     )
+
+
+def _nearest_edge(periods: Periods, date: np.datetime64) -> int:
+    """The period whose start is nearest to a date, the first aside."""
+    return 1 + int(np.abs(periods.edges[1:-1] - date.astype("M8[D]")).argmin())
+
+
+def _with_dates(table: pl.DataFrame, made: pl.DataFrame) -> pl.DataFrame:
+    """A word that changed has the date of its claim. Any other keeps the date that its vectors suggest."""
+    dates = made.filter(~pl.col("headline")).select("date", "date_low", "date_high", "shape", word="subject")
+    suggested, kind = pl.col("tested_at"), made.schema["date"]
+    if table.schema["tested_at"] != kind:
+        suggested = pl.date(suggested, 1, 1) if kind == pl.Date else suggested.dt.year()
+    table = table.join(dates, on="word", how="left", maintain_order="left")
+    table = table.with_columns(pl.col("date").fill_null(suggested))
+    leading = ["word", "score", "p", "q", "date", "date_low", "date_high", "shape"]
+    return table.select(*leading, pl.exclude(leading))
 
 
 def _samples(
@@ -184,15 +203,9 @@ def _table(
     table = table.join(chosen, on="word", how="left").join(tests, on="word", how="left")
     starts = periods.frame["start"]
     table = table.with_columns(
-        pl.col("score").fill_null(pl.col("place")), date=starts.gather(table["split_right"].fill_null(table["split"]))
+        pl.col("score").fill_null(pl.col("place")),
+        tested_at=starts.gather(table["split_right"].fill_null(table["split"])),
     )
     passes = [pl.col("verdict").eq_missing(verdict) for verdict in FOUND]
     table = table.sort(*passes, "score", "word", descending=[True, True, True, False], nulls_last=True)
-    return table.select(
-        "word",
-        "score",
-        "p",
-        "q",
-        "date",
-        pl.exclude("word", "score", "p", "q", "date", "place", "split", "split_right"),
-    )
+    return table.drop("place", "split", "split_right")

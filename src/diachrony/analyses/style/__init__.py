@@ -1,0 +1,1 @@
+"""Named features of grammar and style over time."""
