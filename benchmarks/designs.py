@@ -51,31 +51,42 @@ def dated(pool, design, n_texts, mean_length, random):
     return pl.DataFrame({"year": years, "author": chosen["author"], "words": words})
 
 
-def strengths(plant, years):
-    """How much of a change each year has, from 0 to 1."""
+def mixed(pools, n_texts, mean_length, random, *, shifts):
+    """Texts from two pools, named as `venue`. If the mix `shifts`, the second goes from a fifth to four fifths."""
+    first, second = (dated(pool, "equal", n_texts, mean_length, random) for pool in pools)
+    chances = np.where(first["year"] < MIDDLE, 0.2, 0.8) if shifts else 0.5
+    is_second = pl.Series(random.random(n_texts) < chances)
+    return first.with_columns(
+        words=second["words"].zip_with(is_second, first["words"]),
+        venue=pl.when(is_second).then(pl.lit("second")).otherwise(pl.lit("first")),
+    )
+
+
+def strengths(plant, years, start):
+    """How much of a change each year has, from 0 to 1. A step or a burst comes in the year `start`."""
     if plant == "trend":
         return (years - FIRST_YEAR) / (N_YEARS - 1)
-    return ((years >= MIDDLE) & ((plant == "step") | (years < MIDDLE + 10))).astype(float)
+    return ((years >= start) & ((plant == "step") | (years < start + 10))).astype(float)
 
 
-def with_other_text(texts, plant, other, share, random):
+def with_other_text(texts, plant, other, share, random, start=MIDDLE):
     """Up to a `share` of each text gives way to a passage from the pool `other`."""
     mixed = []
-    for words, strength in zip(texts["words"], strengths(plant, texts["year"].to_numpy()), strict=True):
+    for words, strength in zip(texts["words"], strengths(plant, texts["year"].to_numpy(), start), strict=True):
         n = round(share * strength * len(words))
         mixed.append(words[n:].to_list() + passage(other["words"][int(random.integers(other.height))], n, random))
     return texts.with_columns(words=pl.Series(mixed))
 
 
-def with_takeover(texts, plant, word, donors, share, random):
+def with_takeover(texts, plant, word, donors, share, random, start=MIDDLE):
     """`word` takes over up to a `share` of the uses of the `donors`, or without them of all words."""
     changed = [
         [word if (not donors or each in donors) and random.random() < share * strength else each for each in words]
-        for words, strength in zip(texts["words"], strengths(plant, texts["year"].to_numpy()), strict=True)
+        for words, strength in zip(texts["words"], strengths(plant, texts["year"].to_numpy(), start), strict=True)
     ]
     return texts.with_columns(words=pl.Series(changed))
 
 
 def as_sources(texts):
-    table = texts.select("year", "author", text=pl.col("words").list.join(" "))
+    table = texts.select(pl.exclude("words"), text=pl.col("words").list.join(" "))
     return table if table["author"].count() else table.drop("author")

@@ -42,7 +42,8 @@ def excess_curve(vectors, usages):
     for later in range(1, len(usages.periods)):
         both = np.isin(usages.period, [later - 1, later]) & known
         if min((usages.period[both] == each).sum() for each in (later - 1, later)) >= 10:
-            is_later, chance = usages.period[both] == later, Chance(usages.hits.document[both], None, 999, 0)
+            is_later = usages.period[both] == later
+            chance = Chance(usages.hits.document[both], None, 999, 0, is_later)
             shift = prt(vectors[both], is_later)
             test = compare_usages(shift, is_later, chance, np.random.default_rng(later))
             curve.append(test.columns("prt", shift.value, shift.origin)["prt_excess"])

@@ -38,7 +38,9 @@ def numpy_loop(vectors, n_first, shuffles, random):
 def shuffling(n_usages, n_documents, random):
     vectors, document = usage_vectors(n_usages, random), np.sort(random.integers(n_documents, size=n_usages))
     later = document >= n_documents // 2
-    ours = timed(lambda: compare_usages(prt(vectors, later), later, Chance(document, None, SHUFFLES, 0), random))[0]
+    ours = timed(
+        lambda: compare_usages(prt(vectors, later), later, Chance(document, None, SHUFFLES, 0, later), random)
+    )[0]
     loop = timed(numpy_loop, vectors, int((~later).sum()), SHUFFLES // 10, random)[0] * 10
     return f"{n_usages:,} usages in {n_documents} documents", ours, loop, loop / ours
 

@@ -22,7 +22,8 @@ def test_a_planted_shift_is_found_by_every_measure(current):
     assert current.timeline["prt"][0] is None and current.timeline["n_usages"].sum() == 360
     assert current.correlations.filter(first="prt", second="jsd")["r"].item() > 0.9
     assert current.timeline["prt_rolling"][2] == pytest.approx(current.timeline["prt"][1:4].mean())
-    assert "between 1770–1779 and 1780–1789" in current.findings[1]
+    assert "changes around 1780" in current.findings[0]
+    assert "from 1770–1779 to 1780–1789" in current.claims["sentence"][-1]
 
 
 def test_clusters_heads_and_neighbours_tell_the_story(current):

@@ -72,7 +72,7 @@ def test_mexico_rises_although_the_addresses_grow(union):
 
 def test_a_burst_passes(union):
     result = dy.frequency(union, "terror*", period=10)
-    assert result.claims.select("verdict", "shape", "date").rows() == [("change", "burst", 2000)]
+    assert result.claims.select("verdict", "shape", "date").rows() == [("change", "burst", 2002)]
     assert result.timeline.filter(start=2000)["per_million_q"].item() < 0.05
 
 
@@ -102,7 +102,8 @@ def test_a_word_that_takes_over_another_is_found_as_documents_double(make):
         text.replace("nerve", "copper") if year >= CHANGE else text for year, text in zip(years, texts, strict=True)
     ]
     corpus = make(texts, year=years)
-    assert dy.frequency(corpus, "copper", period=10).claims.select("verdict", "date").rows() == [("change", CHANGE)]
+    claim = dy.frequency(corpus, "copper", period=10).claims.row(0, named=True)
+    assert claim["verdict"] == "change" and 1770 < claim["date_low"] <= CHANGE <= claim["date_high"] < 1789
     result = dy.term(corpus, "copper", period=10, model=ENCODER, heads=False, affinity_cap=0, shuffles=999)
     assert result.claims.select("verdict", "date").row(0) == ("change", CHANGE)
 

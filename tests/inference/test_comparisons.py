@@ -15,7 +15,7 @@ from diachrony.stats.sparse_rows import SparseRows
 
 
 def alone(n, authors=None):
-    return Chance(np.arange(n), authors, 199, 0)
+    return Chance(np.arange(n), authors, 199, 0, np.zeros(n))
 
 
 def compare(rows, *rest):

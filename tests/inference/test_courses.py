@@ -23,7 +23,7 @@ SHAPES = {
 
 
 def timeline(seed=0):
-    return Timeline(PERIODS, PERIOD, np.ones(8, bool), Chance(np.arange(160), None, 199, seed))
+    return Timeline(PERIODS, PERIOD, np.ones(8, bool), Chance(np.arange(160), None, 199, seed, PERIOD))
 
 
 def word(random, rate, growth):
@@ -40,10 +40,20 @@ def test_false_alarms_stay_near_five_percent(rate, growth):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_planted_shape_is_found_and_named(shape):
+def test_a_planted_shape_is_found(shape):
     values = 4 * SHAPES[shape] + np.random.default_rng(0).normal(size=160)
     course = timeline().test(timeline().ratio("mean", values, np.ones(160))).course
-    assert course.p < 0.05 and course.change.shape.name(course.change.rises) == shape
+    assert course.p < 0.05 and course.shape.kind == {"step": "step", "rise": "trend", "fall": "trend"}.get(shape, "run")
+
+
+def test_false_alarms_stay_near_five_percent_among_thousands_of_documents():
+    period, random = np.arange(2400) // 300, np.random.default_rng(0)
+    lines = [
+        Timeline(PERIODS, period, np.ones(8, bool), Chance(np.arange(2400), None, 199, seed, period))
+        for seed in range(150)
+    ]
+    found = [line.test(line.ratio("mean", random.exponential(size=2400), np.ones(2400))).course.p for line in lines]
+    assert 0.015 <= np.mean(np.array(found) < 0.05) <= 0.09
 
 
 @given(st.integers(0, 10_000))

@@ -64,9 +64,10 @@ class Comparison:
     def scale(self, value: float, origin: float = 0.0) -> float:
         return max(value - origin, 0) / self.distance if self.distance > 0 else 0.0
 
-    def least_found(self, n_tests: int) -> float:
-        """About the least `estimate` that passes, at one of so many tests."""
-        return float(self.high + self._error * (special.ndtri(1 - LEVEL / n_tests) - special.ndtri(1 - LEVEL)))
+    def passes_among(self, n_tests: int) -> bool:
+        """Whether it would pass as one of so many tests. The tail beyond the draws is taken to be normal."""
+        further = special.ndtri(1 - LEVEL / n_tests) - special.ndtri(1 - LEVEL)
+        return bool(self.p < LEVEL and self.estimate > self.high + self._error * further)
 
     def detectable(self, n_tests: int) -> float:
         """About the least true distance that would be found, at one of so many tests."""

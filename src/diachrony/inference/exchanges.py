@@ -12,26 +12,37 @@ from scipy import optimize, sparse, special
 from diachrony.inference.samples import Sample
 
 _SIZE_RATIO, _COUNT_RATIO = 1.25, 1.01
-_NUMBERS_AT_ONCE = 1 << 18
+_NUMBERS_AT_ONCE, _DRAWS_A_ROUND, _MANY_ROWS = 1 << 17, 256, 2000
 # A contrast that no group spans is 0 but for rounding, and must not be divided by as little.
 _LEAST_RETAINED = 0.01
 
 
 class Exchange:
-    """`table` is (size classes, rows): each row's residual as it would be in a place of that size, in rising order.
+    """`table` is (size classes, donors): each row's residual as it would be in a place of that size.
 
-    With strata, every draw loses its groups' means, as the sample itself has.
+    With strata, values are exchanged within a group, and every draw loses its groups' means, as the sample itself
+    has. The donors are in order of group, and then rising.
     """
 
     def __init__(self, sample: Sample, n_periods: int, random: np.random.Generator) -> None:
         steps = np.log(sample.weights / sample.weights.min()) // np.log(_SIZE_RATIO)
         self._class = np.unique(steps, return_inverse=True)[1]
         sizes = np.bincount(self._class, sample.weights) / np.bincount(self._class)
-        table = _carried_counts(sample, sizes, random) if sample.kind == "counts" else _carried_values(sample, sizes)
-        self.table = (table - table.mean(axis=1, keepdims=True)).astype(np.float32)
-        self.variances = np.bincount(sample.period, self.table.var(axis=1, dtype=np.float64)[self._class], n_periods)
+        strata = np.zeros(len(steps)) if sample.strata is None else sample.strata
+        _, self._group, self._n_rows = np.unique(strata, return_inverse=True, return_counts=True)
+        self._starts = np.cumsum(self._n_rows) - self._n_rows
+        if sample.kind == "counts":
+            table = _carried_counts(sample, sizes, self._group, random)
+        else:
+            table = _carried_values(sample, sizes, self._group)
+        self.table = (table - np.repeat(self._group_means(table), self._n_rows, axis=1)).astype(np.float32)
+        variances = self._group_means(self.table**2)[self._class, self._group]
+        self.variances = np.bincount(sample.period, variances, n_periods)
         self._present, self._firsts = np.unique(sample.period, return_index=True)
-        self._groups = None if sample.strata is None else _Groups(sample, sample.strata, n_periods)
+        self._groups = None if sample.strata is None else _Groups(sample, self._group, n_periods)
+
+    def _group_means(self, table: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(table, self._starts, axis=1, dtype=np.float64) / self._n_rows
 
     def by_period(self, donors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For (draws, rows) of donors: each period's sum of residuals, and of their squares."""
@@ -43,17 +54,36 @@ class Exchange:
         sums[1][:, self._present] = np.add.reduceat(np.square(residuals, out=residuals), self._firsts, axis=1)
         return sums[0], sums[1]
 
+    def _donors(self, keys: np.ndarray) -> np.ndarray:
+        """For (draws, rows) of keys from 0 to 1, each row takes the donor of its group that has its own rank."""
+        donors = np.empty(keys.shape, np.int64)
+        np.put_along_axis(donors, np.argsort(2 * self._group + keys, axis=1), np.arange(keys.shape[1]), axis=1)
+        return donors
+
     def draws(self, n: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         n_rows = len(self._class)
         step = max(1, _NUMBERS_AT_ONCE // max(n_rows, len(self.variances)))
-        for done in range(0, n, step):
-            donors = np.tile(np.arange(n_rows), (min(step, n - done), 1))
-            yield self.by_period(random.permuted(donors, axis=1, out=donors))
+        for done in range(0, n, _DRAWS_A_ROUND):
+            batches = np.diff([*range(done, min(done + _DRAWS_A_ROUND, n), step), min(done + _DRAWS_A_ROUND, n)])
+            if n_rows < _MANY_ROWS:
+                yield from (self.by_period(self._donors(random.random((each, n_rows)))) for each in batches)
+            else:
+                yield from map(self.by_period, self._rotated(batches, random))
+
+    def _rotated(self, batches: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+        """A rotation between two shuffles is as random an order as a shuffle of its own, and far cheaper."""
+        places, shuffled = self._donors(random.random((2, len(self._class))))
+        by_group = np.split(shuffled[np.argsort(self._group, kind="stable")], self._starts[1:])
+        twice = np.concatenate([np.tile(own, 2) for own in by_group])
+        places += self._starts[self._group]
+        for n_draws in batches:
+            turns = random.integers(self._n_rows, size=(n_draws, len(self._n_rows)))
+            yield twice.take(places + (turns.take(self._group, axis=1) if self._groups else turns))
 
     def extremes(self) -> tuple[np.ndarray, np.ndarray]:
         """The plainest changes that these values allow: all in rising order, and all in falling order."""
-        rising = np.arange(len(self._class))
-        return self.by_period(np.array([rising, rising[::-1]]))
+        rising = np.linspace(0, 1, len(self._class))
+        return self.by_period(self._donors(np.array([rising, rising[::-1]])))
 
     def retained(self, contrasts: np.ndarray) -> np.ndarray:
         """For (periods, contrasts), the share of each one's variance that lies within the groups."""
@@ -77,16 +107,19 @@ class Exchange:
 
 
 class _Groups:
-    """`cells` is (groups, periods) of weights, `over_periods` the same as shares of each group."""
+    """`cells` is (groups, periods) of weights, and `over_periods` the same as shares of each group."""
 
-    def __init__(self, sample: Sample, strata: np.ndarray, n_periods: int) -> None:
-        group = np.unique(strata, return_inverse=True)[1]
+    def __init__(self, sample: Sample, group: np.ndarray, n_periods: int) -> None:
         self.of_rows = sparse.csr_array((np.ones(len(group), np.float32), (group, np.arange(len(group)))))
         self.cells = sparse.coo_array((sample.weights, (group, sample.period)), (group.max() + 1, n_periods)).toarray()
         self.over_periods = self.cells / self.cells.sum(axis=1, keepdims=True)
 
 
-def _carried_values(sample: Sample, sizes: np.ndarray) -> np.ndarray:
+def _in_order(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    return values[np.lexsort((values, group))]
+
+
+def _carried_values(sample: Sample, sizes: np.ndarray, group: np.ndarray) -> np.ndarray:
     """A value's variance has a part that all documents share, and one that falls with their size."""
     squares = (sample.residuals / sample.weights) ** 2
     if not squares.any():
@@ -96,10 +129,10 @@ def _carried_values(sample: Sample, sizes: np.ndarray) -> np.ndarray:
     def deviation(weights: np.ndarray) -> np.ndarray:
         return np.sqrt(shared * weights**2 + sampling * weights)
 
-    return np.outer(deviation(sizes), np.sort(sample.residuals / deviation(sample.weights)))
+    return np.outer(deviation(sizes), _in_order(sample.residuals / deviation(sample.weights), group))
 
 
-def _carried_counts(sample: Sample, sizes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _carried_counts(sample: Sample, sizes: np.ndarray, group: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A count keeps its quantile in a negative binomial distribution (the PIT-trap of Warton, Thibaut and Wang 2017).
 
     So a rare word stays absent from most short documents, as it would not if its rate were scaled.
@@ -109,7 +142,7 @@ def _carried_counts(sample: Sample, sizes: np.ndarray, random: np.random.Generat
         return np.zeros((len(sizes), len(counts)))
     shape = clumping(counts, expected)
     below, up_to = _at_most(counts - 1, expected, shape), _at_most(counts, expected, shape)
-    quantiles = np.sort(below + random.random(len(counts)) * (up_to - below)).clip(max=1 - 1e-12)
+    quantiles = _in_order(below + random.random(len(counts)) * (up_to - below), group).clip(max=1 - 1e-12)
     table = np.empty((len(sizes), len(counts)), np.float32)
     for row, size in zip(table, sizes, strict=True):
         most = max(counts.max(), np.max(counts / sample.weights) * size) + 1

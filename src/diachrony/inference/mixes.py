@@ -18,7 +18,9 @@ from diachrony.stats.information import sum_rows
 # groups all but replace each other.
 _STILL, _REPLACED = 0.999, 0.1
 # A smaller part of a change is not worth a reader's attention.
-NOTABLE, MOSTLY = 0.25, 0.5
+NOTABLE, MOSTLY, _MOST = 0.25, 0.5, 2 / 3
+# A course is fitted to the rows that then test it, which gives noise about so many chances.
+_COURSES_TRIED = 10
 _ERRORS = special.ndtri(1 - LEVEL / 2)
 
 
@@ -27,8 +29,8 @@ class Split:
     """`within` is a change with the mix of `field` held fixed, and `between` the rest of it.
 
     The `outcome` is that the change `holds` within groups, `goes` or even `reverses` there, or that the groups replace
-    each other, so that it is `unknown`. `shift` says in words which group's share moved most. Under `--adjust`, the
-    part `between` `is_removed` from the change already.
+    each other, so that it is `unknown`. It holds if it `is_sure`, being beyond chance there too, or is not plainly
+    smaller. `shift` says in words which group's share moved. Under `--adjust`, the part `between` `is_removed` already.
     """
 
     field: str
@@ -36,6 +38,7 @@ class Split:
     between: float
     outcome: Literal["holds", "goes", "reverses", "unknown"]
     shift: str = ""
+    is_sure: bool = False
     is_removed: bool = False
 
     @property
@@ -114,9 +117,10 @@ def split_course(
     if held.strata is None:
         # These rows are set against shuffles within the groups, which keep a part of a true change too.
         within, error = within / max(share, _REPLACED), error / max(share, _REPLACED)
-    split, sure = Split(mix.field, within, total - within, "holds"), special.ndtri(1 - LEVEL / 2 / n_tests) * error
+    split = Split(mix.field, within, total - within, "holds")
+    sure = special.ndtri(1 - LEVEL / 2 / n_tests / _COURSES_TRIED) * error
     if within > sure:
-        return split
+        return replace(split, is_sure=True)
     if within < -sure:
         return replace(split, outcome="reverses")
     if share < _REPLACED:
@@ -149,11 +153,11 @@ def split_sides(
         return Split(mix.field, np.nan, np.nan, "unknown", shift)
     within = float(np.clip(held.estimate, 0, None))
     split = Split(mix.field, within, found.estimate - within, "holds", shift)
-    if held.p < LEVEL and held.estimate > held.least_found(n_tests):
-        return split
+    if held.passes_among(n_tests):
+        return replace(split, is_sure=True)
     if share < _REPLACED:
         return replace(split, outcome="unknown")
-    is_lower = split.between > max(held.margin * np.sqrt(1 - share), NOTABLE * found.estimate)
+    is_lower = split.share > _MOST or split.between > max(held.margin * np.sqrt(1 - share), NOTABLE * found.estimate)
     return replace(split, outcome="goes") if is_lower else split
 
 

@@ -16,9 +16,10 @@ def partitions(products: np.ndarray, most: int, least_gain: float) -> list[list[
     fits = np.where(lengths >= (2 if n >= 6 else 1), blocks / np.maximum(lengths, 1), -np.inf)
     variance, best = np.trace(products) - fits[0, n], fits[0]
     edges, found = [[0, stop] for stop in range(n + 1)], [[0, n]]
-    while len(found) < most and variance > 0:
+    while len(found) < most:
         extended = best[:, None] + fits
-        if extended[:, n].max() - best[n] < least_gain * variance:
+        # Unbiased products may put the variance too low, or under 0. It is at least what the runs account for.
+        if extended[:, n].max() - best[n] <= least_gain * max(variance, best[n] - fits[0, n]):
             break
         best, edges = extended.max(axis=0), [[*edges[cut], stop] for stop, cut in enumerate(extended.argmax(axis=0))]
         found.append(edges[n])

@@ -54,7 +54,7 @@ def about_curve(
     if len(sliding.windows.edges) == 1:
         return [curve.at_end(0)], [0]
     tops = curve.tops(tables["peaks"].filter(direction="future"), ends)
-    all_dates = curve.all_dates()
+    all_dates = curve.all_dates(list(tops))
     only_drifts = timeline["future_ratio"].count() and not timeline["future_exceptional"].any()
     made = [all_dates, *tops.values()] if only_drifts else [*tops.values(), all_dates]
     return sorted(made, key=lambda claim: claim.verdict == "mix"), list(tops)
@@ -75,12 +75,23 @@ class _Curve:
     def _split_at(self, point: int) -> Split | None:
         """In bits."""
         sliding, test = self._sliding, self._tests[point]
-        n_tests = len(self._tests) * sliding.contrast.chance.n_groups
+        # Dates whose windows overlap test much the same.
+        n_tests = -(-len(self._tests) // sliding.windows.dates_a_window) * sliding.contrast.chance.n_groups
         split = sliding.contrast.split(sliding.rows(point, "past"), sliding.rows(point, "future"), test, n_tests)
         return split and split.times(test.scale(self._timeline["future"][point]))
 
     def _rank(self, point: int) -> int:
         return VERDICTS.index(claims.verdict_of(self.evidence[point], self._split(point)))
+
+    def _is_mix(self, point: int) -> bool:
+        return VERDICTS[self._rank(point)] == "mix"
+
+    def _stands_alone(self, point: int) -> bool:
+        """Dates that pass make it easier for others to. If the mix made those pass, a date must do without them."""
+        split = self._split(point)
+        if split is None or split.is_removed:
+            return self._tests[point].passes_among(len(self._tests))
+        return split.is_sure
 
     def _is_mostly_mix(self, point: int) -> bool:
         split = self._split(point)
@@ -107,9 +118,11 @@ class _Curve:
             heights = timeline["future_excess"].gather(points).to_numpy()
             higher = np.flatnonzero(heights >= timeline["future_excess"][end])
             points.insert(int(higher.max(initial=-1)) + 1, end)
+        if any(map(self._is_mix, points)):
+            points = [point for point in points if self._is_mix(point) or self._stands_alone(point)]
         points.sort(
             key=lambda point: (
-                VERDICTS[self._rank(point)] == "mix",
+                self._is_mix(point),
                 self._is_mostly_mix(point),
                 not timeline["future_exceptional"][point],
                 self._rank(point),
@@ -153,7 +166,7 @@ class _Curve:
         )
         return periods.shown(np.array([day, low, high]), windows.unit).to_list()
 
-    def all_dates(self) -> Claim:
+    def all_dates(self, tops: list[int]) -> Claim:
         """Its verdict is that of the date that stands best. Dates are checked against the mix until one holds."""
         timeline, verdicts = self._timeline, [each.verdict for each in self.evidence.values()]
         n_tested, n_found = len(verdicts) - verdicts.count("untestable"), sum(verdict in FOUND for verdict in verdicts)
@@ -162,9 +175,10 @@ class _Curve:
             statement += f", and at {verdicts.count('change')} among authors too"
         passing = [point for point, each in self.evidence.items() if each.verdict in FOUND]
         passing.sort(key=lambda point: (self.evidence[point].q_authors, -timeline["future_excess"][point]))
-        best = next((point for point in passing if VERDICTS[self._rank(point)] != "mix"), None)
-        split = self._split(passing[0]) if best is None else None
-        claim = claims.found(self._unit, self.evidence[passing[0] if best is None else best], statement, split=split)
+        explained = [point for point in [*tops, passing[0]] if self._is_mix(point)]
+        best = next(filter(self._stands_alone, passing), None) if explained else passing[0]
+        split = self._split(explained[0]) if best is None else None
+        claim = claims.found(self._unit, self.evidence[explained[0] if best is None else best], statement, split=split)
         if not timeline["future_ratio"].count() or split:
             return claim
         n_exceptional = int(timeline["future_exceptional"].sum())

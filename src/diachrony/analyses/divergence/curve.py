@@ -190,10 +190,9 @@ def _timeline(sliding: Sliding, divergences: tuple[dict[str, float], ...], famil
 
 def _peaks(timeline: pl.DataFrame, windows: Windows, breaks: np.ndarray) -> pl.DataFrame:
     """A peak's `quality_break` is one within half a window of it."""
-    distance = -(-windows.window.steps(windows.unit) // windows.step.steps(windows.unit))
     tables, reach = [], windows.window.days / 2 + 1
     for direction in DIRECTIONS:
-        places, prominences = find_peaks(timeline[f"{direction}_excess"].to_numpy(), distance)
+        places, prominences = find_peaks(timeline[f"{direction}_excess"].to_numpy(), windows.dates_a_window)
         columns = {name: pl.col(f"{direction}_{name}") for name in _AT_PEAKS}
         table = timeline[places].select("date", direction=pl.lit(direction), value=direction, **columns)
         near = [breaks[np.abs(breaks - day).astype(int) <= reach] for day in windows.edges[places, 1]]

@@ -10,7 +10,6 @@ import polars as pl
 from diachrony.analyses.divergence.contrast import Contrast
 from diachrony.analyses.divergence.features import Listed, leading_features
 from diachrony.analysis import generator
-from diachrony.inference.chance import LEVEL
 from diachrony.inference.claims import Evidence, verdict_of
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.dating import as_cell
@@ -44,7 +43,7 @@ def eras(contrast: Contrast, has_change: bool) -> Eras:
     def passes(edges: list[int]) -> bool:
         """An edge was picked from among all dates, and must pass as one of so many tests."""
         tests = (test(*each) for each in zip(edges, edges[1:], edges[2:], strict=False))
-        return all(each.p < LEVEL and each.estimate > each.least_found(n) for each in tests)
+        return all(each.passes_among(n) for each in tests)
 
     candidates = partitions(contrast.products(rows, stretch), _MOST_ERAS, _LEAST_GAIN) if has_change else [[0, n]]
     edges = next(each for each in reversed(candidates) if passes(each))

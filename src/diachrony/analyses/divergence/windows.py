@@ -42,6 +42,10 @@ class Windows:
     def dates(self) -> pl.Series:
         return periods.shown(self.edges[:, 1], self.unit).alias("date")
 
+    @property
+    def dates_a_window(self) -> int:
+        return -(-self.window.steps(self.unit) // self.step.steps(self.unit))
+
     def nearest(self, date: Any) -> int:
         return int(np.abs(self.edges[:, 1] - periods.moment(date, "The date").astype("M8[D]")).argmin())
 

@@ -87,7 +87,7 @@ def _tables(
         if found.any():
             wording = Wording(f"the frequency of “{query}”", per_million)
             claim = about_course(query, rate, evidence, timeline, wording, len(counts))[0]
-            claims.append(claim.followed_by(_total(found, corpus.n_tokens)))
+            claims.append(claim.followed_by(_total(query, found, corpus.n_tokens)))
         else:
             claims.append(untestable(query, f"“{query}” does not occur", "Another spelling, or other texts,"))
     table = pl.concat(tables)
@@ -103,8 +103,8 @@ def _tables(
     )
 
 
-def _total(counts: np.ndarray, n_tokens: int) -> str:
+def _total(query: str, counts: np.ndarray, n_tokens: int) -> str:
     return (
-        f"It occurs {plural(int(counts.sum()), 'time')} ({number(counts.sum() / n_tokens * 1e6)} per million tokens), "
-        f"in {percent(float(np.mean(counts > 0)))} of the documents."
+        f"“{query}” occurs {plural(int(counts.sum()), 'time')} ({number(counts.sum() / n_tokens * 1e6)} per million "
+        f"tokens), in {percent(float(np.mean(counts > 0)))} of the documents."
     )

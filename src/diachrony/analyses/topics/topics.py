@@ -128,9 +128,8 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
         def passages() -> pl.DataFrame:
             spans = [highest.get(number) for number in table["topic"]]
             allowed = np.column_stack([chosen & span.holds(chance.dates) if span else chosen for span in spans])
-            return examples.topic_passages(
-                corpus, assignments, model.unit, [model.words[each] for each in best], allowed
-            )
+            words = [model.words[own[counts[own, topic] > 0][:_TOP_WORDS]] for topic, own in enumerate(best)]
+            return examples.topic_passages(corpus, assignments, model.unit, words, allowed)
 
         return TopicAnalysis(
             settings=settings,
