@@ -50,10 +50,10 @@ def test_false_alarms_stay_near_five_percent_among_thousands_of_documents():
     period, random = np.arange(2400) // 300, np.random.default_rng(0)
     lines = [
         Timeline(PERIODS, period, np.ones(8, bool), Chance(np.arange(2400), None, 199, seed, period))
-        for seed in range(150)
+        for seed in range(400)
     ]
     found = [line.test(line.ratio("mean", random.exponential(size=2400), np.ones(2400))).course.p for line in lines]
-    assert 0.015 <= np.mean(np.array(found) < 0.05) <= 0.09
+    assert 0.015 <= np.mean(np.array(found) < 0.05) <= 0.08
 
 
 @given(st.integers(0, 10_000))

@@ -121,7 +121,7 @@ def _key(data: pl.DataFrame, q: str, colour: str, has_drift: bool) -> Chart:
         "labelColor": MUTED,
     }
     shape = alt.Shape("key:N", scale={"domain": labels, "range": shapes}, legend=legend if shown else None)
-    return alt.Chart(pl.DataFrame({"key": [""]})).transform_filter("false").mark_point().encode(shape)
+    return alt.Chart(pl.DataFrame({"key": [""]})).transform_filter("false").mark_point(fill=None).encode(shape)
 
 
 def _drift(data: pl.DataFrame, measure: str, x: alt.X, y: dict[str, Any]) -> list[Chart]:

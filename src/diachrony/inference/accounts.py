@@ -23,6 +23,13 @@ class Account:
     held: list[str]
     split: Split | None
 
+    @property
+    def own_share(self) -> float:
+        """The share of `change` that no mix accounts for."""
+        if self.split is None or self.split.field in self.held:
+            return 1.0
+        return float(np.clip(1 - np.nan_to_num(self.split.share), 0, 1))
+
 
 class _Series:
     """`rows` gives a sample whose periods are the slots of a calendar. `slot` and `documents` go with `chance`."""

@@ -95,6 +95,8 @@ def found(
         ending = f", but this cannot be told from a change of writer ({figures}{among})."
     else:
         ending = f" ({figures}{probability(q, 'q')})."
+    if statement.endswith(")") and ending.startswith(" ("):
+        statement, ending = statement[:-1], f"; {ending[2:]}"
     claim = Claim(subject, verdict, shape, dates[0], dates[1], dates[2], q, capitalised(statement) + ending)
     if split is None:
         return claim
@@ -207,7 +209,8 @@ def about_use(subject: str, evidence: Evidence, account: Account | None, chance:
     shape = {"fall": "rise", "fall and rise": "rise and fall"}.get(change.shape, change.shape)
     statement = f"{opening} changes {when(change.turns[0])}"
     if len(change.turns) > 1:
-        statement += f", and turns back {when(change.turns[1])}"
+        is_partly = abs(change.levels[2] - change.levels[1]) < 0.75 * abs(change.size)
+        statement += f", and turns {'partly ' if is_partly else ''}back {when(change.turns[1])}"
     if split:
         split = replace(split, within=1 - split.share, between=split.share)
     return found(subject, evidence, statement, shape, change.turns[0].cells, split=split)

@@ -84,8 +84,8 @@ class Turn:
 class Change:
     """`spans` lie before and after the first of the `turns`, and after the second if the change turns back.
 
-    `levels` has the measure in each of them, and `fitted` has it for each slot of the calendar. `strength` is
-    the first turn in standard deviations of a document.
+    `levels` has the measure in each of them, and `fitted` has it for each slot of the calendar. `extent` is
+    the standard deviation of that over the documents, and `scatter` that of the documents around it.
     """
 
     shape: str
@@ -93,7 +93,8 @@ class Change:
     spans: list[Span]
     levels: list[float]
     fitted: np.ndarray
-    strength: float = 0.0
+    extent: float = 0.0
+    scatter: float = 0.0
 
     @property
     def highest(self) -> Span:
@@ -107,17 +108,17 @@ class Change:
 def describe(sample: Sample, calendar: Calendar, seeds: list[int], *, one_step: bool = False) -> Change | None:
     """`sample` has the calendar's slots as periods, and `seeds` are slots at which a test has seen a change begin.
 
-    There is no change if only one slot has weight.
+    With `one_step`, it is one step or one steady line. There is no change if only one slot has weight.
     """
     sample = sample[sample.weights > 0]
     if len(np.unique(sample.period)) < 2:
         return None
     stretches = Stretches(sample, len(calendar.first))
     fit = _Fit(stretches, stretches.edges(seeds, 1) if one_step else stretches.edges(seeds), calendar)
-    change = fit.there_and_back() or (None if one_step else fit.steady()) or fit.one_way()
+    change = fit.there_and_back() or fit.steady() or fit.one_way()
     residuals = sample.sums - change.fitted[sample.period] * sample.weights
-    deviation = np.sqrt(np.mean(residuals**2)) / sample.weights.mean()
-    return replace(change, strength=abs(change.size) / max(float(deviation), 1e-300))
+    extent = np.sqrt(np.average((change.fitted[sample.period] - sample.mean) ** 2, weights=sample.weights))
+    return replace(change, extent=float(extent), scatter=float(np.sqrt(np.mean(residuals**2)) / sample.weights.mean()))
 
 
 class _Fit:

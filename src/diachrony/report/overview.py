@@ -42,11 +42,12 @@ def _place(chapter: Chapter) -> int:
 
 
 def overview(chapters: Sequence[Chapter]) -> Overview:
-    """A chapter stands by its best claim. One that makes no claims, or is missing, says its piece after the others."""
+    """A chapter stands by its first finding. One that makes no claims, or is missing, says its piece after the others."""
     claimed, others = [], []
     for chapter in chapters:
         if (section := chapter.section) and section.verdicts:
-            verdict = min(section.verdicts, key=VERDICTS.index)
+            found = [each for each in section.verdicts if each in FOUND]
+            verdict = found[0] if found else min(section.verdicts, key=VERDICTS.index)
             claimed.append((chapter, verdict, section.findings[section.verdicts.index(verdict)]))
         else:
             others.append((chapter, " ".join(section.findings[:2]) if section else chapter.problem))

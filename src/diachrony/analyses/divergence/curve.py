@@ -102,26 +102,21 @@ def _curve(sliding: Sliding, settings: Settings, breaks: np.ndarray) -> Divergen
     listed = sliding.listed(every.filter(pl.col("point").is_in(tops)))
     described = listed.table()
     leading = leading_features(described, _EXAMPLES_A_PEAK, "point", "direction")
-    firsts = {side: next(iter(peaks.filter(direction=side)["date"]), None) for side in DIRECTIONS}
-    followed = [
-        feature
-        for date, side, feature in sliding.dated(leading).select("date", "direction", "feature").rows()
-        if firsts[side] in (date, None)
-    ]
     tables = Tables(
         timeline=timeline,
         features=lambda: sliding.dated(sliding.listed(every).table()),
         peaks=peaks,
         periods=_between_peaks(peaks, contrast.counts.corpus, windows.unit),
-        contributions=lambda: sliding.contributions(list(dict.fromkeys(followed))),
         passages=lambda: _examples(sliding, listed, leading),
     )
     made, claimed = about_curve(sliding, family, tables, leading, ends)
+    followed = leading.filter(pl.col("point").is_in([*claimed, *tops][:1]))["feature"].to_list()
     divided = cache(
         lambda: eras(contrast, has_change=any(claim.verdict not in ("none", "untestable") for claim in made))
     )
     tables.add(
         claims=claims_table(made, windows.dates.dtype),
+        contributions=lambda: sliding.contributions(followed),
         eras=lambda: divided().table,
         era_features=lambda: divided().features,
         era_passages=lambda: divided().passages,

@@ -146,7 +146,8 @@ class _Style:
 
 def _rank(claim: Claim, account: Account | None) -> tuple[int, float]:
     """By verdict, and then by how far the change stands out from the differences between documents."""
-    return VERDICTS.index(claim.verdict), -account.change.strength if account else 0.0
+    strength = account.change.extent * account.own_share / max(account.change.scatter, 1e-300) if account else 0.0
+    return VERDICTS.index(claim.verdict), -strength
 
 
 def _nothing(evidence: list[Evidence], chance: Chance) -> Claim:

@@ -58,11 +58,8 @@ def _called(topic: dict) -> str:
 
 
 def _move(account: Account | None) -> float:
-    """How far a share moves, without what a mix accounts for."""
-    if account is None:
-        return 0.0
-    size = abs(account.change.size)
-    return size if account.split is None else min(size, abs(account.split.within))
+    """How far a share moves and for how long, without what a mix accounts for."""
+    return account.change.extent * account.own_share if account else 0.0
 
 
 def _no_topic(shares: Sequence[Tested], evidence: Sequence[Evidence], timeline: Timeline) -> Claim:

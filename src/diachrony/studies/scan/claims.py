@@ -31,7 +31,8 @@ def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], chance: Chance) -
         statement = f"{opening}no change of use goes beyond chance among the {tested} tested"
         return [claims.not_found("words", overall, statement, f"{missed} above its floor"), *each]
     named = listed(map(_with_date, leading[:_NAMED]))
-    statement = f"{opening}{len(leading)} of the {tested} tested changed in use, most of all {named}"
+    statement = f"{opening}{len(leading)} of the {tested} tested changed in use"
+    statement += f", most of all {named}" if len(leading) > _NAMED else f": {named}"
     if best != "mix":
         return [claims.found("words", overall, statement), *each]
     fields = listed(dict.fromkeys(claim.field for claim in each if claim.verdict == "mix"))
@@ -42,7 +43,7 @@ def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], chance: Chance) -
 def _with_date(confirmed: Confirmed) -> str:
     if confirmed.account is None:
         return f"“{confirmed.word}”"
-    return f"“{confirmed.word}” (in {confirmed.account.change.turns[0].limits})"
+    return f"“{confirmed.word}” (within {confirmed.account.change.turns[0].limits})"
 
 
 def _word(confirmed: Confirmed, tested_at: Date, chance: Chance, n_tests: int) -> Claim:

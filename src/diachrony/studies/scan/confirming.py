@@ -111,7 +111,7 @@ def confirm(
     for (each, score), tested, evidence in zip(scored, family.tests, Evidence.each(family, chance), strict=True):
         account, typical, own_chance = None, _typical(each, score.rows), chance[each.hits.document]
         if evidence.verdict in FOUND:
-            account, leaning = accounts.of_usages(score.rows, own_chance, len(scored))
+            account, leaning = accounts.of_usages(score.rows, own_chance, len(scored), one_step=True)
         if account:
             sides = accounts.typical(account.change, leaning, own_chance, 1)[:2]
             typical = each.hits[np.concatenate([places for _, places in sides])]
