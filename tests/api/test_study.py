@@ -1,10 +1,13 @@
 import json
+import re
 
 import polars as pl
 import pytest
+from lxml import etree
 from texts import ENCODER, papers, swapped
 
 import diachrony as dy
+from diachrony.charts.style import BAND, BLUE
 
 HOSTILE = '</script><script>alert(1)</script><img src=x onerror="alert(2)">'
 COLUMNS = {
@@ -37,14 +40,53 @@ def test_a_study_writes_its_tables_and_says_what_it_could_not_do(study):
     assert pl.read_csv(study.folder / "term-1-current/examples.csv")["author"][0] == "'=1+cmd|calc"
 
 
-def test_the_report_works_offline_and_shows_text_as_text(study, page):
+def opened(study, page):
     page.goto(study.report.as_uri())
     page.wait_for_function("[...document.querySelectorAll('.chart')].every(chart => 'drawn' in chart.dataset)")
+
+
+def test_the_report_works_offline_and_shows_text_as_text(study, page):
+    opened(study, page)
     assert page.locator(".chart svg").count() > 25 and page.inner_text("h1") == HOSTILE
     assert "around 1780" in page.inner_text("#findings")
     page.get_by_text("A map of the usages").click()
     page.locator("#figure-map .mark-symbol path").first.hover(force=True)
     assert "current" in page.inner_text("#tooltip") and page.locator("img").count() == 0
+
+
+def test_the_report_opens_with_a_few_plain_claims(study, page):
+    opened(study, page)
+    page.add_style_tag(content=".figures { display: none }")
+    overview = page.inner_text(".overview")
+    assert "changes around 1780" in page.locator(".overview dd").first.inner_text()
+    assert not re.search(r"\b(PRT|AID|bits|q)\b", overview) and "Not tested\nWord vectors" in overview
+
+
+def test_print_keeps_the_folded_passages(study, page):
+    opened(study, page)
+    shown = "[...document.querySelectorAll('blockquote')].map(each => each.checkVisibility())"
+    assert not all(page.evaluate(shown))
+    page.emulate_media(media="print")
+    assert all(page.evaluate(shown))
+
+
+def test_on_a_phone_charts_keep_the_size_of_their_type(study, page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    opened(study, page)
+    scales = page.evaluate(
+        "[...document.querySelectorAll('.chart svg')].filter(each => each.checkVisibility())"
+        ".map(each => each.getBoundingClientRect().width / each.getAttribute('width'))"
+    )
+    assert len(scales) > 10 and min(scales) > 0.8 and page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_an_exported_figure_names_its_subject_and_has_a_key(study):
+    figure = etree.parse(study.folder / "term-1-current/prt.svg")
+    assert "The term “current”: Shift of the average usage" in "".join(figure.getroot().itertext())
+    symbols = figure.xpath("//*[contains(@class, 'role-legend-symbol')]/*")
+    labels = figure.xpath("//*[contains(@class, 'role-legend-label')]/*/text()")
+    fills = {label: symbol.get("fill") for label, symbol in zip(labels, symbols, strict=True)}
+    assert (fills["beyond chance"], fills["within chance"], fills["band of chance"]) == (BLUE, "white", BAND)
 
 
 def test_without_a_term_the_scans_finds_are_traced(make, tmp_path):

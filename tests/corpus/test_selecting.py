@@ -164,3 +164,18 @@ def test_any_query_gives_an_answer_or_a_clear_error(make):
         assert all(match in " ".join(TEXT.split()) for match in lines["match"])
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "words"),
+    [
+        ("2021-03-01", "2021-03-31", "Mar 2021"),
+        ("2021-03-01", "2021-05-31", "Mar–May 2021"),
+        ("2020-03-01", "2021-03-31", "Mar 2020–Mar 2021"),
+        ("2021-03-01", "2021-03-01", "1 Mar 2021"),
+        ("2021-03-01", "2021-03-07", "1–7 Mar 2021"),
+        ("2021-02-06", "2021-03-06", "6 Feb–6 Mar 2021"),
+    ],
+)
+def test_a_span_of_days_is_put_into_words(start, end, words):
+    assert periods.label(*map(datetime.date.fromisoformat, (start, end))) == words

@@ -109,11 +109,11 @@ def test_a_shift_of_the_mix_is_called_so_and_a_change_beside_it_is_found(pools, 
     assert verdicts(texts, tmp_path / "both", "near", adjust="venue")[0] == ["change"] * 4
     found, (_, _, compared, _) = verdicts(texts, tmp_path / "both", "near")
     words = {row["feature"]: row for row in compared.features.rows(named=True)}
-    assert found == ["change"] * 4 and words["our"]["is_mix"] and not words["near"]["is_mix"]
-    sides = [
-        dy.frequency(compared.corpus, "our", where=side).totals["per_million"][0] for side in ("year<1830", "year>=1830")
-    ]
-    assert words["our"]["within"] + words["our"]["between"] == pytest.approx(sides[1] - sides[0], rel=1e-4)
+    which = words["which"]
+    assert found == ["change"] * 4 and which["is_mix"] and not words["near"]["is_mix"]
+    early, late = (dy.frequency(compared.corpus, "which", where=side).totals for side in ("year<1830", "year>=1830"))
+    difference = early["per_million"][0] - late["per_million"][0]
+    assert which["within"] + which["between"] == pytest.approx(difference, rel=1e-4)
 
 
 def test_with_adjust_a_shift_of_the_mix_is_seldom_called_change(pools, tmp_path):

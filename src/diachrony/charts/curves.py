@@ -121,7 +121,9 @@ def _key(data: pl.DataFrame, q: str, colour: str, has_drift: bool) -> Chart:
         "labelColor": MUTED,
     }
     shape = alt.Shape("key:N", scale={"domain": labels, "range": shapes}, legend=legend if shown else None)
-    return alt.Chart(pl.DataFrame({"key": [""]})).transform_filter("false").mark_point(fill=None).encode(shape)
+    # Vega-Lite heeds the legend's own fill only where the mark takes its fill from a field.
+    nothing = alt.Chart(pl.DataFrame({"key": [""]})).transform_filter("false").mark_point()
+    return nothing.encode(shape, fill=alt.Fill("key:N", scale=None, legend=None))
 
 
 def _drift(data: pl.DataFrame, measure: str, x: alt.X, y: dict[str, Any]) -> list[Chart]:

@@ -6,6 +6,7 @@ import polars as pl
 from diachrony.charts.style import BAND, BLUE, INK, ORANGE, WIDTH, Chart, colours, drawn, timed, tips
 
 _NO_AXIS = {"axis": None, "scale": {"zero": False, "nice": False, "padding": 10}}
+_DATES = {"scheme": "viridis", "nice": False, "zero": False}
 
 
 def usage_map(points: pl.DataFrame, by_date: bool) -> Chart:
@@ -15,13 +16,11 @@ def usage_map(points: pl.DataFrame, by_date: bool) -> Chart:
     data = points.sort("cluster").with_columns(sentence=sentence, day=day.dt.epoch("ms"))
     n_days = data.select((day.max() - day.min()).dt.total_days()).item()
     is_dated_finely = data["date"].str.len_chars().max() != 4
-    legend = {"format": "%-d %b %Y" if n_days < 200 else "%b %Y", "gradientLength": 300, "tickCount": 3}
-    by_year = alt.Color("day:T", scale={"scheme": "viridis", "type": "utc"}, legend=legend)
+    legend = {"format": "%-d %b %Y" if n_days < 200 else "%b %Y", "gradientLength": 300, "labelSeparation": 12}
+    by_year = alt.Color("day:T", scale={**_DATES, "type": "utc"}, legend=legend)
     if n_days > 2000 or not is_dated_finely:
         data = data.with_columns(day=day.dt.year())
-        by_year = alt.Color(
-            "day:Q", scale={"scheme": "viridis"}, legend={"format": "d", "gradientLength": 300, "tickMinStep": 1}
-        )
+        by_year = alt.Color("day:Q", scale=_DATES, legend={"format": "d", "gradientLength": 300, "tickMinStep": 1})
     dots = drawn(data, "x", "y", "name", "date", "day", "sentence", "id", "offset", "match").mark_circle(
         size=30, opacity=0.8
     )

@@ -125,7 +125,7 @@ def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.
             **dict.fromkeys(["quarter", "month"], "%b %Y"),
             **dict.fromkeys(["week", "date"], "%-d %b %Y"),
         }
-        axis: dict[str, Any] = {"format": formats, "grid": False, "tickCount": min(ticks, 8)}
+        axis: dict[str, Any] = {"format": formats, "grid": False, "tickCount": min(ticks, 8), "labelSeparation": 10}
         if table.height and table["time_to"].max() - table["time_from"].min() < _DAY * ticks:  # type: ignore[operator]
             axis["tickCount"] = "day"
         return alt.X(f"{field}:T", title=None, scale={"type": "utc", "domain": domain}, axis=axis)

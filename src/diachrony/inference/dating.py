@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from diachrony.corpus.selection.periods import label
 from diachrony.inference.samples import Sample
 from diachrony.inference.stretches import Stretches
 
@@ -45,20 +46,15 @@ class Span:
     last: np.datetime64
 
     def __str__(self) -> str:
-        ends = [str(each).lstrip("0") if _is_year(each) else str(each) for each in (self.first, self.last)]
-        return ends[0] if self.first == self.last else ("–" if _is_year(self.first) else " to ").join(ends)
+        return label(as_cell(self.first), as_cell(self.last, is_end=True))
 
     def holds(self, dates: np.ndarray) -> np.ndarray:
         return (self.first <= dates) & (dates <= self.last)
 
 
-def _is_year(date: np.datetime64) -> bool:
-    return np.datetime_data(date.dtype)[0] == "Y"
-
-
-def as_cell(date: np.datetime64, *, is_end: bool = False) -> Date:
+def as_cell(date: np.datetime64, *, is_end: bool = False) -> int | datetime.date:
     """A date as tables hold it: a year, or a day. A month is its first day, or as an end its last."""
-    if _is_year(date):
+    if np.datetime_data(date.dtype)[0] == "Y":
         return int(date.astype(np.int64)) + 1970
     following = (date.astype(np.int64) + is_end).astype(date.dtype).astype("M8[D]")
     return following.item() - datetime.timedelta(int(is_end))

@@ -135,7 +135,8 @@ class _Curve:
 
     def at_peak(self, point: int, peak: dict[str, Any]) -> Claim:
         dates = self._dates_of_peak(point)
-        statement = f"{self._subject} changes around {dates[0]}, within {periods.label(dates[1], dates[2])}"
+        date, limits = periods.label(dates[0], dates[0]), periods.label(dates[1], dates[2])
+        statement = f"{self._subject} changes around {date}, within {limits}"
         claim = self._found(point, statement, dates)
         if not self._is_mostly_mix(point):
             claim = claim.followed_by(_against_drift(peak))

@@ -1,5 +1,6 @@
 """One notion of period for every analysis: whole years, months or days between edges."""
 
+import calendar
 import datetime
 import re
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ Unit = Literal["Y", "M", "D"]
 When = int | str | Sequence[int | str] | None
 UNITS: dict[str, Unit] = {"year": "Y", "month": "M", "day": "D"}
 MOST_PERIODS = 20_000
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _ROUND = ["1d", "7d", "1m", "3m", "6m", "1y", "5y", "10y", "20y", "25y", "50y", "100y", "200y", "500y"]
 _WIDTH = re.compile(r"(\d{1,7})(?:\.0)?\s*(y|years?|m|months?|w|weeks?|d|days?)?")
 # Multiples of a width count from here, so that decades start at 1790, quarters in January and weeks on a Monday.
@@ -94,9 +96,14 @@ def shown(days: np.ndarray, unit: Unit) -> pl.Series:
 
 
 def label(start: int | datetime.date, end: int | datetime.date) -> str:
-    if start == end:
-        return str(start)
-    return f"{start}–{end}" if isinstance(start, int) else f"{start} to {end}"
+    """As in 1790–1799, Mar–May 2021 or 28 Feb–6 Mar 2021."""
+    if isinstance(start, int) or isinstance(end, int):
+        return str(start) if start == end else f"{start}–{end}"
+    are_months = start.day == 1 and end.day == calendar.monthrange(end.year, end.month)[1]
+    first, last = ([str(each.day), _MONTHS[each.month - 1], str(each.year)][are_months:] for each in (start, end))
+    while first and first[-1] == last[len(first) - 1]:
+        first.pop()
+    return "–".join(" ".join(parts) for parts in (first, last) if parts)
 
 
 def labels(table: pl.DataFrame, start: str = "start", end: str = "end") -> pl.Series:

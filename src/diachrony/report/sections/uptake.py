@@ -25,6 +25,12 @@ def early_users(users: pl.DataFrame) -> Iterator[Table]:
             yield Table(f"{name} that had it first", own.head(_USERS), columns)
 
 
+def _share(spread: pl.DataFrame) -> object:
+    """Far more of the sources than of the authors have any word, so each gets an axis of its own."""
+    title = f"{spread['role'][0]} that use it"
+    return charts.curves.curve(spread, "share", title, zero=True, percent=True, height=120)
+
+
 def blocks(tables: Mapping[str, pl.DataFrame], name: str) -> Iterator[Block]:
     """`name` is that of the figure."""
     yield Passages("", tables["attestations"].head(_PASSAGES))
@@ -38,5 +44,5 @@ def blocks(tables: Mapping[str, pl.DataFrame], name: str) -> Iterator[Block]:
             "Its spread",
             "Of the authors and the sources that have a text in each period, the share that use it. This is a count, "
             "and no test: whoever writes more is likelier to use any word.",
-            lambda: charts.curves.lines(spread, "share", "role", "Share that use it", zero=True, percent=True),
+            lambda: charts.curves.stacked(*map(_share, spread.partition_by("role"))),
         )
