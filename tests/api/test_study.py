@@ -86,7 +86,7 @@ def test_an_exported_figure_names_its_subject_and_has_a_key(study):
     symbols = figure.xpath("//*[contains(@class, 'role-legend-symbol')]/*")
     labels = figure.xpath("//*[contains(@class, 'role-legend-label')]/*/text()")
     fills = {label: symbol.get("fill") for label, symbol in zip(labels, symbols, strict=True)}
-    assert (fills["beyond chance"], fills["within chance"], fills["band of chance"]) == (BLUE, "white", BAND)
+    assert (fills["passes its test"], fills["does not pass"], fills["band of chance"]) == (BLUE, "white", BAND)
 
 
 def test_without_a_term_the_scans_finds_are_traced(make, tmp_path):

@@ -144,6 +144,18 @@ def test_a_field_that_only_divides_time_explains_nothing_but_a_new_journal_may(m
     assert claim["verdict"] == "mix" and "cannot be told from a change of journal" in claim["sentence"]
 
 
+@pytest.mark.parametrize("is_mix", [True, False])
+def test_a_true_rise_does_not_vouch_for_a_fall_that_is_the_mix(make, is_mix):
+    """The word rises in both journals in 1770. In 1790 the one that favours it shrinks, or else both use it less."""
+    random, years = np.random.default_rng(0), np.repeat(np.arange(1750, 1810), 4)
+    favours = random.random(240) < np.where((years >= 1790) & is_mix, 0.1, 0.7)
+    rates = np.select([years < 1770, (years < 1790) | is_mix], [1, 10], 5) * np.where(favours, 3, 1)
+    texts = ["gas " * count + "air " * (200 - count) for count in random.poisson(rates)]
+    claim = dy.frequency(make(texts, year=years, journal=np.where(favours, "A", "B")), "gas").claims.row(0, named=True)
+    assert (claim["verdict"], claim["shape"], claim["date"]) == ("change", "rise and fall", 1770)
+    assert ("the turn of 1790 goes away when the mix of journal is held fixed" in claim["sentence"]) == is_mix
+
+
 def test_two_journals_are_compared_and_not_explained_by_themselves(planted):
     assert dy.compare(planted, "subject=sky", "subject=body", unit="word").claims["verdict"][0] == "change"
     with pytest.raises(dy.TooLittleData, match="share too little"):

@@ -103,8 +103,8 @@ def _key(data: pl.DataFrame, q: str, colour: str, has_drift: bool) -> Chart:
     """A legend of the marks that a curve has. It belongs to a layer that draws nothing."""
     is_tested = q in data.columns
     entries = [
-        (is_tested, "beyond chance", "circle", colour, colour),
-        (is_tested, "within chance", "circle", "white", colour),
+        (is_tested, "passes its test", "circle", colour, colour),
+        (is_tested, "does not pass", "circle", "white", colour),
         ("value_floor" in data.columns, "chance alone", "M-1.6,0H-0.4M0.4,0H1.6", "white", MUTED),
         ("value_low" in data.columns, "band of chance", "square", BAND, BAND),
         ("value_ci_low" in data.columns, "95% interval", "M0,-1.2V1.2", "white", colour),

@@ -17,11 +17,15 @@ _WAVES = 8
 
 @dataclass(frozen=True)
 class Account:
-    """`held` names the fields whose mix is held fixed in `change`. The parts of `split` are in the measure's units."""
+    """`held` names the fields whose mix is held fixed in `change`. The parts of `split` are in the measure's units.
+
+    A change that turns back may hold as a whole, and yet have a `false_turn`: the number of one that is the mix.
+    """
 
     change: Change
     held: list[str]
     split: Split | None
+    false_turn: tuple[int, Split] | None = None
 
     @property
     def own_share(self) -> float:
@@ -55,7 +59,19 @@ class _Series:
         if chance.held:
             own = self._split(change, chance.holding(), chance.held[0], n_tests)
             split = own and replace(own, outcome="holds", is_removed=True)
-        return Account(change, held, split)
+        return Account(change, held, split, self._false_turn(change, n_tests))
+
+    def _false_turn(self, change: Change, n_tests: int) -> tuple[int, Split] | None:
+        """Each of two turns is checked on the spans beside it alone."""
+        for number in range(2) if len(change.turns) > 1 else ():
+            spans, levels = change.spans[number : number + 2], change.levels[number : number + 2]
+            fitted = np.select([span.holds(self._calendar.first) for span in spans], levels, np.nan)
+            turn = replace(change, spans=spans, levels=levels, fitted=fitted)
+            splits = [self._split(turn, self._chance, mix, n_tests) for mix in self._chance.suspects]
+            gone = [each for each in splits if each and each.outcome in ("goes", "reverses") and each.share > MOSTLY]
+            if split := gravest(gone):
+                return number, split
+        return None
 
     def _split(self, change: Change, chance: Chance, mix: Mix, n_tests: int) -> Split | None:
         split = split_course(self._rows, change.fitted, change.fitted[self._slot], chance, mix, n_tests)

@@ -196,7 +196,19 @@ def about_course(
         return found(subject, evidence, f"{holding(chance)}{noun} changes"), None
     change = account.change
     statement = f"{holding(account)}{noun} {course_in_words(change, wording)}"
-    return found(subject, evidence, statement, change.shape, change.turns[0].cells, split=account.split), account
+    claim = found(subject, evidence, statement, change.shape, change.turns[0].cells, split=account.split)
+    return claim.followed_by(_about_false_turn(account)), account
+
+
+def _about_false_turn(account: Account) -> str:
+    if account.false_turn is None:
+        return ""
+    number, split = account.false_turn
+    date = account.change.turns[number].date
+    return (
+        f"But the turn of {Span(date, date)} goes away when the mix of {split.field} is held fixed: {split.shift} of "
+        "the text."
+    )
 
 
 def about_use(subject: str, evidence: Evidence, account: Account | None, chance: Chance) -> Claim:
@@ -213,7 +225,8 @@ def about_use(subject: str, evidence: Evidence, account: Account | None, chance:
         statement += f", and turns {'partly ' if is_partly else ''}back {when(change.turns[1])}"
     if split:
         split = replace(split, within=1 - split.share, between=split.share)
-    return found(subject, evidence, statement, shape, change.turns[0].cells, split=split)
+    claim = found(subject, evidence, statement, shape, change.turns[0].cells, split=split)
+    return claim.followed_by(_about_false_turn(account))
 
 
 def claims_table(claims: Sequence[Claim], dates: pl.DataType | type[pl.DataType]) -> pl.DataFrame:

@@ -90,9 +90,10 @@ def shift_of(
 
 def _slope(sample: Sample, fitted: np.ndarray) -> tuple[float, float]:
     """How much of the `fitted` course the rows follow within their strata, where 1 is all, and its standard error."""
+    sample = sample[~np.isnan(fitted[sample.period])]
     contrast = _centred(fitted[sample.period], sample.weights, sample.strata)
     information = contrast**2 @ sample.weights
-    if information <= 1e-9 * np.var(fitted) * sample.weights.sum():
+    if information <= 1e-9 * np.nanvar(fitted) * sample.weights.sum():
         return 0.0, np.inf
     slope = contrast @ sample.sums / information
     values = _centred(sample.sums / sample.weights, sample.weights, sample.strata)
@@ -107,9 +108,10 @@ def split_course(
 ) -> Split | None:
     """A change, as the share of it that holds within the groups of `mix`. None if that mix does not move with it.
 
-    `fitted` is the course of the change over the periods of `rows`, and `contrast` the same for each document.
+    `fitted` is the course of the change over the periods of `rows`, and `contrast` the same for each document. Both
+    are NaN where the change has no say.
     """
-    share = retained(contrast, np.ones(len(contrast)), chance, mix)
+    share = retained(np.nan_to_num(contrast), 1.0 - np.isnan(contrast), chance, mix)
     if share > _STILL:
         return None
     held = rows(chance.holding(*chance.held, mix))

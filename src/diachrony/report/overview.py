@@ -42,7 +42,7 @@ def _place(chapter: Chapter) -> int:
 
 
 def overview(chapters: Sequence[Chapter]) -> Overview:
-    """A chapter stands by its first finding. One that makes no claims, or is missing, says its piece after the others."""
+    """A chapter stands by its first finding. One that makes no claims, or is missing, comes after the others."""
     claimed, others = [], []
     for chapter in chapters:
         if (section := chapter.section) and section.verdicts:

@@ -19,7 +19,7 @@ from diachrony.inference.comparisons import Comparison
 from diachrony.inference.dating import Date
 from diachrony.inference.families import Family
 from diachrony.inference.mixes import Split
-from diachrony.wording import number, plural, quoted
+from diachrony.wording import listed, number, plural, quoted
 
 _SUBJECTS = {
     "word": "the use of words",
@@ -27,7 +27,7 @@ _SUBJECTS = {
     "lemma": "the vocabulary",
     "pos3": "grammar",
 }
-_HEADLINE_PEAKS, _NAMED = 2, 4
+_HEADLINE_PEAKS, _NAMED, _NAMED_DATES = 2, 4, 8
 # The halves get a fifth of the level. Dates whose windows overlap leave that much of it unused, if they are this many.
 _PARTS_OF_LEVEL = _LEAST_DATES_FOR_HALVES = 5
 
@@ -182,14 +182,21 @@ class _Curve:
         claim = claims.found(self._unit, self.evidence[explained[0] if best is None else best], statement, split=split)
         if not timeline["future_ratio"].count() or split:
             return claim
-        n_exceptional = int(timeline["future_exceptional"].sum())
-        standing_out = (
-            f"Dates that stand out from that: {n_exceptional}." if n_exceptional else "No date stands out from that."
-        )
         drift = number(timeline["future_drift"].drop_nulls()[0])
-        return claim.followed_by(
-            f"So it is always drifting (ordinarily by {drift} bits from one window to the next). {standing_out}"
-        )
+        claim = claim.followed_by(f"So it is always drifting (ordinarily by {drift} bits from one window to the next).")
+        return claim.followed_by(self._exceptional())
+
+    def _exceptional(self) -> str:
+        points = self._timeline["future_exceptional"].arg_true().to_list()
+        if not points:
+            return "No date stands out from that."
+        dates = listed([periods.label(date, date) for date in self._timeline["date"].gather(points)], _NAMED_DATES)
+        sentence = f"It changes faster than that around {dates}"
+        fields = [split.field for split in map(self._split, points) if split and split.is_mostly_mix]
+        if not fields:
+            return f"{sentence}."
+        where = "there" if len(fields) == len(points) else f"at {len(fields)} of these dates"
+        return f"{sentence}, but {where} mostly through the mix of {listed(dict.fromkeys(fields), conjunction='or')}."
 
 
 def _excess(row: dict[str, Any], prefix: str = "") -> str:

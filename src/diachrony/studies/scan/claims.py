@@ -43,7 +43,7 @@ def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], chance: Chance) -
 def _with_date(confirmed: Confirmed) -> str:
     if confirmed.account is None:
         return f"“{confirmed.word}”"
-    return f"“{confirmed.word}” (within {confirmed.account.change.turns[0].limits})"
+    return f"“{confirmed.word}” within {confirmed.account.change.turns[0].limits}"
 
 
 def _word(confirmed: Confirmed, tested_at: Date, chance: Chance, n_tests: int) -> Claim:
