@@ -5,10 +5,11 @@ import numpy as np
 from diachrony.inference.samples import rows_of
 
 
-def balanced(strata: np.ndarray, sizes: np.ndarray, later: np.ndarray) -> np.ndarray:
+def balanced(strata: np.ndarray | None, sizes: np.ndarray, later: np.ndarray) -> np.ndarray:
     """A factor for each row. On both sides, a group then has the harmonic mean of its two sizes."""
-    cell = 2 * strata + later
-    sides = np.bincount(cell, sizes, 2 * int(strata.max(initial=0)) + 2).reshape(-1, 2)
+    groups = np.zeros(len(later), np.int64) if strata is None else strata
+    cell = 2 * groups + later
+    sides = np.bincount(cell, sizes, 2 * int(groups.max(initial=0)) + 2).reshape(-1, 2)
     return (2 * sides[:, ::-1] / sides.sum(axis=1, keepdims=True).clip(min=1e-300)).ravel()[cell]
 
 

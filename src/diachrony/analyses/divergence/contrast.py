@@ -95,7 +95,7 @@ class Contrast:
         if not self.chance.held:
             return [(side.moments, len(side.rows)) for side in (first, second)]
         rows, later = _joined(first.rows, second.rows)
-        factors, weighed = balanced(self.chance[rows].strata, self.counts.sizes[rows], later), []  # type: ignore[arg-type]
+        factors, weighed = balanced(self.chance[rows].strata, self.counts.sizes[rows], later), []
         for side in (~later, later):
             if np.count_nonzero(own := factors[side]) < self.settings.min_documents:
                 return []

@@ -28,6 +28,7 @@ from diachrony.inference.drift import against_drift
 from diachrony.inference.families import Family
 from diachrony.progress import track
 from diachrony.stats.peaks import find_peaks, high_ends
+from diachrony.wording import plural
 
 _EXAMPLES_A_PEAK = 4
 _AT_PEAKS = (
@@ -127,11 +128,11 @@ def _curve(sliding: Sliding, settings: Settings, breaks: np.ndarray) -> Divergen
         tables.add(span=sliding.span(tables["features"], *_ends(settings.span)))
     notes = []
     if n_empty := timeline.height - len(points):
-        notes.append(f"{n_empty} dates have no value: a window there holds under {settings.min_documents} documents.")
+        notes.append(f"No value at {plural(n_empty, 'date')}: a window holds under {settings.min_documents} documents.")
     if n_unshared := sum(np.isnan(each["future"]) for each in divergences):
         notes.append(f"{n_unshared} dates have no value: their two windows share too little of any {settings.adjust}.")
     if n_unusable := int((~contrast.usable).sum()):
-        notes.append(f"{n_unusable:,} documents hold none of the counted features, and take no part.")
+        notes.append(f"Left out: {plural(n_unusable, 'document')} with none of the counted features.")
     return DivergenceAnalysis(
         settings=settings,
         tables=tables,

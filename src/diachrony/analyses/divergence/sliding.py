@@ -102,7 +102,7 @@ class Sliding:
         """(2, columns): the sums over the past and the future, at one mix. The last column has the sizes."""
         rows = np.arange(*self._bounds[point, ::2])
         later = rows >= self._bounds[point, 1]
-        factors = balanced(self.contrast.chance[rows].strata, columns[rows, -1], later)  # type: ignore[arg-type]
+        factors = balanced(self.contrast.chance[rows].strata, columns[rows, -1], later)
         return np.where(factors.any(), np.array([factors * ~later, factors * later]) @ columns[rows], np.nan)
 
     def span(self, features: pl.DataFrame, start: Any, end: Any) -> pl.DataFrame:

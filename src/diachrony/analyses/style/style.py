@@ -1,6 +1,6 @@
 """Each feature's course over time, with the claims that matter most first."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import polars as pl
@@ -59,8 +59,8 @@ def style(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
         return Periodic(settings=settings, tables=tables, periods=periods)
 
     analysis = by_group(corpus, settings.by, analyse)
-    schema = {"feature": pl.String, "query": pl.String, "biber": pl.String, "precision": pl.Float64}
-    table = pl.DataFrame([asdict(each) for each in matches]).rename({"name": "feature"}).cast(schema)  # type: ignore[arg-type]
+    schema = pl.Schema({"feature": pl.String, "query": pl.String, "biber": pl.String, "precision": pl.Float64})
+    table = pl.DataFrame([astuple(each) for each in matches], schema, orient="row")
     # The precision is that of spaCy's English tags.
     analysis.tables.add(features=table.with_columns(pl.when(corpus.language == "en").then("precision")))
     return analysis.with_notes_first(notes)

@@ -20,6 +20,7 @@ from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.inference.chance import Chance, Testing
 from diachrony.inference.courses import Timeline
 from diachrony.stats.information import entropy, shares
+from diachrony.wording import plural
 
 _TOP_WORDS, _LISTED_WORDS = 10, 30
 
@@ -165,7 +166,9 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
             "names are kept, and applied to today's words. Another --seed trains a new one."
         )
     if not has_words.all():
-        notes.append(f"{(~has_words).sum():,} documents have none of the model's words, and so no topic.")
+        notes.append(
+            f"Without any of the model's words, and so without a topic: {plural(int((~has_words).sum()), 'document')}."
+        )
     return analysis.with_notes_first(notes)
 
 

@@ -12,7 +12,7 @@ from diachrony.corpus.selection.origins import publication_field
 from diachrony.corpus.selection.periods import Periods
 
 _ATTESTATIONS = 10
-_MEMBERS = {"role": pl.String, "name": pl.String, "document": pl.Int64}
+_MEMBERS = pl.Schema({"role": pl.String, "name": pl.String, "document": pl.Int64})
 
 
 def tables(matches: Matches, periods: Periods, members: np.ndarray) -> dict[str, Callable[[], pl.DataFrame]]:
@@ -36,7 +36,7 @@ def _writers(corpus: Corpus) -> pl.DataFrame:
     def find() -> pl.DataFrame:
         fields = {"author": "author", "source": publication_field(corpus.documents)}
         parts = [
-            corpus.memberships(field).select(role=pl.lit(role), name="value", document="document").cast(_MEMBERS)  # type: ignore[arg-type]
+            corpus.memberships(field).select(role=pl.lit(role), name="value", document="document").cast(_MEMBERS)
             for role, field in fields.items()
             if field is not None and field in corpus.fields
         ]

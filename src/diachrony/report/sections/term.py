@@ -23,7 +23,7 @@ from diachrony.report.blocks import (
     with_when,
 )
 from diachrony.report.sections import uptake
-from diachrony.wording import listed, quoted
+from diachrony.wording import listed, plural, quoted
 lazy from diachrony.analyses.terms.adapt import AdaptationAnalysis
 
 Tables = Mapping[str, pl.DataFrame]
@@ -129,7 +129,8 @@ def _clusters(tables: Tables, overall: Tables) -> Iterator[Block]:
     for row in tables["clusters"].rows(named=True):
         examples = Passages("", tables["examples"].filter(cluster=row["cluster"]))
         text = (
-            f"{row['n_usages']:,} usages in {row['n_documents']:,} documents. Typical words: {row['words'] or 'none'}."
+            f"{plural(row['n_usages'], 'usage')} in {plural(row['n_documents'], 'document')}. "
+            f"Typical words: {row['words'] or 'none'}."
         )
         yield Panel(f"{row['name']} ({row['share']:.0%})", text, [examples], folded=row["cluster"] > 1)
 
