@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from texts import ENCODER, paper
 
 import diachrony as dy
+from diachrony.inference.claims import when
 from diachrony.inference.dating import Calendar, describe
 from diachrony.inference.samples import Sample
 
@@ -110,3 +111,18 @@ def test_eras_are_cut_where_the_subject_changes_and_nowhere_else(make, unchangin
     assert result.eras.select("start", "end").rows() == [(1750, 1766), (1767, 1790), (1791, 1809)]
     assert "artery" in result.era_features.filter(pl.col("era") == 2)["feature"]
     assert dy.divergence(unchanging, unit="word").eras.height == 1
+
+
+@pytest.mark.parametrize(("n_texts", "single"), [(1, "1830"), (4, "None")])
+def test_a_burst_that_is_one_text_is_known_to_be_so(n_texts, single):
+    sample = counted(0.002, np.random.default_rng(0))
+    sample.sums[120 : 120 + n_texts] += 400 / n_texts
+    change = describe(sample, CALENDAR, [30, 31])
+    assert (change.shape, str(change.single)) == ("burst", single)
+
+
+def test_a_step_that_could_lie_anywhere_is_given_no_date():
+    steps = [size * (YEAR >= 30) + np.random.default_rng(0).normal(size=len(YEAR)) for size in (6, 0.2)]
+    changes = [describe(Sample(YEAR, np.arange(240), each, np.ones(240)), CALENDAR, []) for each in steps]
+    plain, slight = (when(change.turns[0]) for change in changes)
+    assert plain.startswith("around 1830") and slight.startswith("at some time within")

@@ -29,7 +29,9 @@ class Account:
 
     @property
     def own_share(self) -> float:
-        """The share of `change` that no mix accounts for."""
+        """The share of `change` that no mix accounts for, or none of it if one text makes it."""
+        if self.change.single:
+            return 0.0
         if self.split is None or self.split.field in self.held:
             return 1.0
         return float(np.clip(1 - np.nan_to_num(self.split.share), 0, 1))

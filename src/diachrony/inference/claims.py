@@ -154,9 +154,11 @@ class Wording:
 
 
 def when(turn: Turn) -> str:
-    if turn.is_abrupt:
-        return f"around {Span(turn.date, turn.date)} (95% interval: {turn.limits})"
-    return f"gradually over {turn.limits}"
+    if not turn.is_abrupt:
+        return f"gradually over {turn.limits}"
+    if turn.is_vague:
+        return f"at some time within {turn.limits}"
+    return f"around {Span(turn.date, turn.date)} (95% interval: {turn.limits})"
 
 
 def course_in_words(change: Change, wording: Wording) -> str:
@@ -197,10 +199,12 @@ def about_course(
     change = account.change
     statement = f"{holding(account)}{noun} {course_in_words(change, wording)}"
     claim = found(subject, evidence, statement, change.shape, change.turns[0].cells, split=account.split)
-    return claim.followed_by(_about_false_turn(account)), account
+    return claim.followed_by(_doubt(account)), account
 
 
-def _about_false_turn(account: Account) -> str:
+def _doubt(account: Account) -> str:
+    if account.change.single:
+        return f"But most of this comes from what one writer wrote in {account.change.single}."
     if account.false_turn is None:
         return ""
     number, split = account.false_turn
@@ -226,7 +230,7 @@ def about_use(subject: str, evidence: Evidence, account: Account | None, chance:
     if split:
         split = replace(split, within=1 - split.share, between=split.share)
     claim = found(subject, evidence, statement, shape, change.turns[0].cells, split=split)
-    return claim.followed_by(_about_false_turn(account))
+    return claim.followed_by(_doubt(account))
 
 
 def claims_table(claims: Sequence[Claim], dates: pl.DataType | type[pl.DataType]) -> pl.DataFrame:

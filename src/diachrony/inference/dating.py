@@ -64,12 +64,14 @@ def as_cell(date: np.datetime64, *, is_end: bool = False) -> int | datetime.date
 class Turn:
     """`date` is the first at the new level, and the change came within `limits`, with 95% confidence.
 
-    For a gradual change they hold all of it, and `date` is where half of it is done.
+    For a gradual change they hold all of it, and `date` is where half of it is done. A turn `is_vague` if they
+    hold over half of all the time.
     """
 
     date: np.datetime64
     limits: Span
     is_abrupt: bool
+    is_vague: bool = False
 
     @property
     def cells(self) -> tuple[Date, Date, Date]:
@@ -81,7 +83,8 @@ class Change:
     """`spans` lie before and after the first of the `turns`, and after the second if the change turns back.
 
     `levels` has the measure in each of them, and `fitted` has it for each slot of the calendar. `extent` is
-    the standard deviation of that over the documents, and `scatter` that of the documents around it.
+    the standard deviation of that over the documents, and `scatter` that of the documents around it. If one row
+    alone makes most of the change, `single` has its dates.
     """
 
     shape: str
@@ -91,6 +94,7 @@ class Change:
     fitted: np.ndarray
     extent: float = 0.0
     scatter: float = 0.0
+    single: Span | None = None
 
     @property
     def highest(self) -> Span:
@@ -112,9 +116,13 @@ def describe(sample: Sample, calendar: Calendar, seeds: list[int], *, one_step: 
     stretches = Stretches(sample, len(calendar.first))
     fit = _Fit(stretches, stretches.edges(seeds, 1) if one_step else stretches.edges(seeds), calendar)
     change = fit.there_and_back() or fit.steady() or fit.one_way()
-    residuals = sample.sums - change.fitted[sample.period] * sample.weights
-    extent = np.sqrt(np.average((change.fitted[sample.period] - sample.mean) ** 2, weights=sample.weights))
-    return replace(change, extent=float(extent), scatter=float(np.sqrt(np.mean(residuals**2)) / sample.weights.mean()))
+    fitted = change.fitted[sample.period]
+    extent = np.sqrt(np.average((fitted - sample.mean) ** 2, weights=sample.weights))
+    scatter = np.sqrt(np.mean((sample.sums - fitted * sample.weights) ** 2)) / sample.weights.mean()
+    parts = (fitted - sample.mean) * sample.residuals
+    slot = sample.period[parts.argmax()]
+    single = Span(calendar.first[slot], calendar.last[slot]) if parts.max() > parts.sum() / 2 else None
+    return replace(change, extent=float(extent), scatter=float(scatter), single=single)
 
 
 class _Fit:
@@ -143,7 +151,9 @@ class _Fit:
         first, last = (main, main) if is_abrupt else (start + 1, end)
         earliest = self._stretches.limits(*self._edges[first - 1 : first + 2])[0]
         latest = self._stretches.limits(*self._edges[last - 1 : last + 2])[1]
-        return Turn(self._calendar.first[self._edges[main]], self._span(earliest - 1, latest + 1), is_abrupt)
+        times = self._calendar.times
+        is_vague = bool(times[latest] - times[earliest] > (times[-1] - times[0]) / 2)
+        return Turn(self._calendar.first[self._edges[main]], self._span(earliest - 1, latest + 1), is_abrupt, is_vague)
 
     def _through(self, places: list[int]) -> Change:
         """The change from one of these stretches to the next, not yet named. The spans meet at an abrupt turn."""

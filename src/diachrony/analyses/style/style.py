@@ -21,8 +21,8 @@ from diachrony.inference.courses import Curve, Timeline
 from diachrony.wording import listed, per_million, percent, plural
 
 _HEADLINES, _EXAMPLES = 3, 3
-# A feature that nearly every document has is not worth counting documents for.
-_EVERYWHERE = 0.9
+# Documents are not worth counting if nearly all have a feature, or if their share hardly follows its change.
+_EVERYWHERE, _LEAST_MOVE = 0.9, 0.05
 _RATIOS = {
     SENTENCE_LENGTH: Wording("the length of a sentence", lambda length: f"{length:.1f} words"),
     LEXICAL_DENSITY: Wording("the share of content words (lexical density)", lambda share: f"{share:.1%}"),
@@ -129,7 +129,7 @@ class _Style:
             return ""
         spans, dates = account.change.spans[:2], self._timeline.chance.dates
         before, after = (float(np.mean(self._counts[feature][span.holds(dates)] > 0)) for span in spans)
-        if min(before, after) >= _EVERYWHERE:
+        if min(before, after) >= _EVERYWHERE or (after - before) * np.sign(account.change.size) < _LEAST_MOVE:
             return ""
         return f"The share of documents that have one goes from {percent(before)} to {percent(after)}."
 

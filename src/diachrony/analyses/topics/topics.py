@@ -165,10 +165,8 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
             "An earlier Diachrony trained this model, on words that were divided a little differently. Its topics and "
             "names are kept, and applied to today's words. Another --seed trains a new one."
         )
-    if not has_words.all():
-        notes.append(
-            f"Without any of the model's words, and so without a topic: {plural(int((~has_words).sum()), 'document')}."
-        )
+    if n_without := int((~has_words).sum()):
+        notes.append(f"Without any of the model's words, and so without a topic: {plural(n_without, 'document')}.")
     return analysis.with_notes_first(notes)
 
 
