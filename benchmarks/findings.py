@@ -79,6 +79,8 @@ def mix(verb, case, number, folder):
         texts = designs.with_takeover(texts, "step", TERM, DONORS, 0.5, random)
     elif case != "mix" and verb == "entropy":
         texts = designs.with_takeover(texts, "step", "the", (), 0.08, random)
+    elif case != "mix" and verb == "topics":
+        texts = designs.with_other_text(texts, "step", pools()[1], 0.5, random)
     elif case != "mix":
         texts = designs.with_takeover(texts, "step", NEWCOMER, DONORS, 0.5, random)
     corpus = dy.ingest(designs.as_sources(texts), out=folder, workers=1)

@@ -125,6 +125,18 @@ def test_with_adjust_a_shift_of_the_mix_is_seldom_called_change(pools, tmp_path)
     assert found.count("none") >= 17
 
 
+def test_noise_in_a_topic_of_one_journal_is_no_change(pools, tmp_path):
+    """Such a topic passes its test through the mix alone, and its fitted course is then a chance cluster of texts."""
+    n_false = 0
+    for seed in range(6):
+        texts = designs.mixed(pools, 120, 700, np.random.default_rng(seed), shifts=True)
+        corpus = dy.ingest(designs.as_sources(texts), out=tmp_path / str(seed), workers=1)
+        found = dy.topics(corpus, topics=20, iterations=60, period=10, workers=1).claims["verdict"]
+        assert "mix" in found
+        n_false += "change" in found
+    assert n_false <= 1
+
+
 def test_a_term_that_only_changes_its_journal_is_the_mix(make):
     random, years = np.random.default_rng(0), np.repeat(np.arange(1750, 1810), 2)
     is_electric = random.random(120) < np.where(years < 1780, 0.15, 0.85)

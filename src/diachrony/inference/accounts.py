@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from diachrony.inference.chance import Chance, Mix
-from diachrony.inference.courses import Tested, Timeline
+from diachrony.inference.chance import LEVEL, Chance, Mix
+from diachrony.inference.courses import MOST_PERIODS_ADJUSTED, Tested, Timeline
 from diachrony.inference.dating import Calendar, Change, Span, describe
-from diachrony.inference.mixes import MOSTLY, Split, gravest, shift_of, split_course
+from diachrony.inference.mixes import MOSTLY, Split, confounds, gravest, shift_of, split_course
 from diachrony.inference.samples import Sample
 from diachrony.stats.information import sum_rows
 
@@ -44,14 +44,18 @@ class _Series:
         self._rows, self._slot, self._documents, self._chance = rows, slot, documents, chance
         self._calendar = Calendar.of(chance.dates, slot)
 
-    def account(self, seeds: list[int], n_tests: int, *, one_step: bool = False) -> Account | None:
-        """A change that holds, but is mostly the mix, is told as it is within the groups, where its date may differ."""
+    def account(
+        self, seeds: list[int], n_tests: int, *, one_step: bool = False, passes: Callable[[Mix], bool] | None = None
+    ) -> Account | None:
+        """A change that holds, but is mostly the mix, is told as it is within the groups, where its date may differ.
+
+        `passes` repeats the change's test with a mix held fixed.
+        """
         chance, held = self._chance, [mix.field for mix in self._chance.held]
         change = describe(self._rows(chance).adjusted(), self._calendar, seeds, one_step=one_step)
         if change is None:
             return None
-        splits = {mix.field: self._split(change, chance, mix, n_tests) for mix in chance.suspects}
-        split = gravest([each for each in splits.values() if each])
+        split = gravest([each for mix in chance.suspects if (each := self._checked(change, mix, n_tests, passes))])
         if split and split.outcome != "holds":
             return Account(change, held, split)
         if split and split.share > MOSTLY:
@@ -62,6 +66,17 @@ class _Series:
             own = self._split(change, chance.holding(), chance.held[0], n_tests)
             split = own and replace(own, outcome="holds", is_removed=True)
         return Account(change, held, split, self._false_turn(change, n_tests))
+
+    def _checked(self, change: Change, mix: Mix, n_tests: int, passes: Callable[[Mix], bool] | None) -> Split | None:
+        """Where a mix confounds the test, a change must pass within the groups."""
+        chance = self._chance
+        split = self._split(change, chance, mix, n_tests)
+        if not split or split.outcome != "holds" or split.is_obvious or not confounds(self._documents, chance, mix):
+            return split
+        if passes(mix) if passes else split.is_sure:
+            return split
+        later = np.arange(len(chance.dates)) >= len(chance.dates) // 2
+        return replace(split, outcome="unknown", shift=shift_of(mix, self._documents.weights, ~later, later))
 
     def _false_turn(self, change: Change, n_tests: int) -> tuple[int, Split] | None:
         """Each of two turns is checked on the spans beside it alone."""
@@ -112,7 +127,11 @@ def of_curve(tested: Tested, timeline: Timeline, n_tests: int) -> Account | None
     if shape is not None and shape.kind == "run":
         inside = slot[np.isin(timeline.period, shape.later)]
         seeds = [int(inside[0]), int(inside[-1]) + 1]
-    return series.account(seeds, n_tests)
+
+    def passes(mix: Mix) -> bool:
+        return replace(timeline, chance=chance.holding(*chance.held, mix)).passes(curve, LEVEL / n_tests)
+
+    return series.account(seeds, n_tests, passes=passes if len(timeline.periods) <= MOST_PERIODS_ADJUSTED else None)
 
 
 def removed(tested: Tested, timeline: Timeline) -> Split | None:

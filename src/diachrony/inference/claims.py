@@ -7,12 +7,13 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from diachrony.corpus.executor import run_threads
 from diachrony.inference import accounts
 from diachrony.inference.accounts import Account
 from diachrony.inference.chance import LEVEL, Chance
 from diachrony.inference.courses import Tested, Timeline
 from diachrony.inference.dating import Change, Date, Span, Turn
-from diachrony.inference.families import Family
+from diachrony.inference.families import Family, q_values
 from diachrony.inference.mixes import NOTABLE, Split
 from diachrony.wording import capitalised, listed, probability
 
@@ -172,6 +173,31 @@ def course_in_words(change: Change, wording: Wording) -> str:
         text += f", and {wording.verbs[not rises]} again {when(change.turns[1])}"
         text += f", to {levels[2]}" if wording.levels else ""
     return text
+
+
+def about_courses(
+    family: Family[Tested], timeline: Timeline, wordings: Sequence[tuple[str, Wording]]
+) -> list[tuple[Claim, Account | None]]:
+    """For each curve's subject and wording, its claim and account.
+
+    Curves that pass make it easier for others to. If the mix made some pass, the others must do without them.
+    """
+
+    def tell(place: int, evidence: Evidence) -> tuple[Claim, Account | None]:
+        subject, wording = wordings[place]
+        return about_course(subject, family.tests[place], evidence, timeline, wording, len(wordings))
+
+    told = list(run_threads(lambda job: tell(*job), list(enumerate(Evidence.each(family, timeline.chance)))))
+    is_mix = np.array([claim.verdict == "mix" for claim, _ in told])
+    if not is_mix.any():
+        return told
+    p = np.array([(tested.course.p, tested.course.p_authors) for tested in family.tests]).T
+    q, q_authors = (q_values(np.where(is_mix, 1, each)) for each in np.maximum.accumulate(p))
+    for place in np.flatnonzero(~is_mix):
+        evidence = Evidence.of(q[place], q_authors[place], timeline.chance)
+        if evidence.verdict != told[place][0].verdict:
+            told[place] = tell(place, evidence)
+    return told
 
 
 def about_course(

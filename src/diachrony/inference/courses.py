@@ -28,8 +28,9 @@ Columns = dict[str, np.ndarray]
 Measure = Callable[[np.ndarray, np.ndarray | None], Sample]
 # Draws are summed in single precision.
 _TIE = 1e-4
+_HITS_AT_THE_LEVEL = 5
 _MOST_NUMBERS = 20_000_000
-_MOST_PERIODS_ADJUSTED = 2000
+MOST_PERIODS_ADJUSTED = 2000
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,9 @@ class Timeline:
     chance: Chance
 
     def __post_init__(self) -> None:
-        if self.chance.held and len(self.periods) > _MOST_PERIODS_ADJUSTED:
+        if self.chance.held and len(self.periods) > MOST_PERIODS_ADJUSTED:
             raise DiachronyError(
-                f"--adjust takes at most {_MOST_PERIODS_ADJUSTED:,} periods, and these are {len(self.periods):,}. "
+                f"--adjust takes at most {MOST_PERIODS_ADJUSTED:,} periods, and these are {len(self.periods):,}. "
                 "Give a longer --period."
             )
 
@@ -166,6 +167,11 @@ class Timeline:
         first = draw(0, min(n_draws or self.chance.draws, most))
         found = settle([first], lambda course: (course.period_p, course.period_p_authors), draw, most_draws=most)
         return Tested(curve, found.tests[0], found.q, found.q_authors)
+
+    def passes(self, curve: Curve, level: float) -> bool:
+        """Whether its plainest shape passes among the units, with just enough draws to tell."""
+        n_draws = min(round(_HITS_AT_THE_LEVEL / level), self.most_draws)
+        return replace(self, chance=replace(self.chance, authors=None))._course(curve, n_draws).p < level
 
     def test_each(self, curves: Sequence[Curve]) -> list[Tested]:
         return list(run_threads(self.test, curves))

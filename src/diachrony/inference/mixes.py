@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 from scipy import special
+lazy from scipy import stats
 
 from diachrony.inference.chance import LEVEL, Chance, Mix
 from diachrony.inference.comparisons import Comparison
@@ -21,6 +22,8 @@ _STILL, _REPLACED = 0.999, 0.1
 NOTABLE, MOSTLY, _MOST = 0.25, 0.5, 2 / 3
 # A course is fitted to the rows that then test it, which gives noise about so many chances.
 _COURSES_TRIED = 10
+# The level of the tests for a mix that confounds, and the stretches of time within which its groups are compared.
+_PLAIN, _STRETCHES = 0.01, 8
 _ERRORS = special.ndtri(1 - LEVEL / 2)
 
 
@@ -28,9 +31,10 @@ _ERRORS = special.ndtri(1 - LEVEL / 2)
 class Split:
     """`within` is a change with the mix of `field` held fixed, and `between` the rest of it.
 
-    The `outcome` is that the change `holds` within groups, `goes` or even `reverses` there, or that the groups replace
-    each other, so that it is `unknown`. It holds if it `is_sure`, being beyond chance there too, or is not plainly
-    smaller. `shift` says in words which group's share moved. Under `--adjust`, the part `between` `is_removed` already.
+    The `outcome` is that the change `holds` within groups, `goes` or even `reverses` there, or is `unknown`, as when
+    the groups replace each other. It holds if it `is_sure`, being beyond chance there too, or is not plainly smaller.
+    One that `is_obvious` is far beyond chance. `shift` says in words which group's share moved. Under `--adjust`, the
+    part `between` `is_removed` already.
     """
 
     field: str
@@ -39,6 +43,7 @@ class Split:
     outcome: Literal["holds", "goes", "reverses", "unknown"]
     shift: str = ""
     is_sure: bool = False
+    is_obvious: bool = False
     is_removed: bool = False
 
     @property
@@ -122,7 +127,7 @@ def split_course(
     split = Split(mix.field, within, total - within, "holds")
     sure = special.ndtri(1 - LEVEL / 2 / n_tests / _COURSES_TRIED) * error
     if within > sure:
-        return replace(split, is_sure=True)
+        return replace(split, is_sure=True, is_obvious=within > 2 * sure)
     if within < -sure:
         return replace(split, outcome="reverses")
     if share < _REPLACED:
@@ -131,10 +136,23 @@ def split_course(
     return replace(split, outcome="goes") if is_lower else split
 
 
-def moves(later: np.ndarray, chance: Chance, mix: Mix) -> bool:
-    """Whether a mix differs between two sides by more than it does in four random divisions out of five."""
+def confounds(documents: Sample, chance: Chance, mix: Mix) -> bool:
+    """Whether a mix plainly moves over time, and its groups plainly differ where they stand side by side.
+
+    Then a curve can pass its test although nothing changes in any group, and its noise can pass for a course.
+    """
+    order, n = stats.rankdata(chance.dates), len(mix.group)
+    if not moves(order, chance, mix, _PLAIN):
+        return False
+    ranks = stats.rankdata(documents.sums / documents.weights.clip(min=1e-300))
+    ranks = _centred(ranks, np.ones(n), (order * _STRETCHES / (n + 1)).astype(np.int64))
+    return moves(ranks, chance, mix, _PLAIN)
+
+
+def moves(later: np.ndarray, chance: Chance, mix: Mix, level: float = 0.2) -> bool:
+    """Whether a mix differs between two sides, or with any values, by more than in all but `level` of random orders."""
     share, n_groups = retained(later.astype(float), np.ones(len(later)), chance, mix), len(np.unique(mix.group))
-    return bool(share <= _STILL and (1 - share) * len(later) > special.chdtri(n_groups - 1, 0.2))
+    return bool(share <= _STILL and (1 - share) * len(later) > special.chdtri(n_groups - 1, level))
 
 
 def split_sides(

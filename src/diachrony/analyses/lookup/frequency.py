@@ -13,7 +13,7 @@ from diachrony.corpus.search.query import Matches, never_occurs, search
 from diachrony.corpus.selection.periods import Periods, When
 from diachrony.errors import DiachronyError
 from diachrony.inference.chance import Chance, Testing
-from diachrony.inference.claims import Evidence, Wording, about_course, claims_table, untestable
+from diachrony.inference.claims import Wording, about_courses, claims_table, untestable
 from diachrony.inference.courses import Timeline
 from diachrony.wording import number, per_million, percent, plural
 
@@ -76,8 +76,9 @@ def _tables(
     rates, shares = zip(*(timeline.rates(found, corpus.sizes) for found in counts.values()), strict=True)
     family = timeline.family(rates)
     tables, trends, claims = [], [], []
-    for (query, found), rate, share, evidence in zip(
-        counts.items(), family.tests, timeline.test_each(shares), Evidence.each(family, chance), strict=True
+    wordings = [(query, Wording(f"the frequency of “{query}”", per_million)) for query in counts]
+    for (query, found), rate, share, (claim, _) in zip(
+        counts.items(), family.tests, timeline.test_each(shares), about_courses(family, timeline, wordings), strict=True
     ):
         sums = {"count": found, "n_documents_with": found > 0, "n_documents": None, "n_tokens": corpus.sizes}
         raw = {name: timeline.sums(weights).astype(np.int64) for name, weights in sums.items()}
@@ -85,8 +86,6 @@ def _tables(
         tables.append(periods.frame.hstack(pl.DataFrame({**leading, **raw, **rate.columns(), **share.columns()})))
         trends.append(timeline.trends([rate, share]).select(pl.lit(query).alias("query"), pl.all()))
         if found.any():
-            wording = Wording(f"the frequency of “{query}”", per_million)
-            claim = about_course(query, rate, evidence, timeline, wording, len(counts))[0]
             claims.append(claim.followed_by(_total(query, found, corpus.n_tokens)))
         else:
             claims.append(untestable(query, f"“{query}” does not occur", "Another spelling, or other texts,"))

@@ -97,10 +97,14 @@ class _Style:
     def tables(self) -> Tables:
         timeline = self._timeline
         family = timeline.family([self._curve(feature) for feature in self._counts])
+        wordings = [
+            (each.name, _RATIOS.get(each, Wording(f"the frequency of {each.name}", per_million)))
+            for each in self._counts
+        ]
         evidence, told, rows = Evidence.each(family, timeline.chance), {}, []
-        for (feature, counts), tested, own in zip(self._counts.items(), family.tests, evidence, strict=True):
-            wording = _RATIOS.get(feature, Wording(f"the frequency of {feature.name}", per_million))
-            claim, account = claims.about_course(feature.name, tested, own, timeline, wording, len(evidence))
+        for (feature, counts), tested, (claim, account) in zip(
+            self._counts.items(), family.tests, claims.about_courses(family, timeline, wordings), strict=True
+        ):
             if not counts.any():
                 claim = claims.untestable(feature.name, f"no {feature.name} were found", "More texts")
             told[feature] = claim.followed_by(self._in_documents(feature, account)), account

@@ -8,7 +8,7 @@ import polars as pl
 
 from diachrony.inference import claims
 from diachrony.inference.accounts import Account
-from diachrony.inference.claims import FOUND, VERDICTS, Claim, Evidence, Wording, about_course, not_found, untestable
+from diachrony.inference.claims import FOUND, VERDICTS, Claim, Evidence, Wording, about_courses, not_found, untestable
 from diachrony.inference.courses import Tested, Timeline
 from diachrony.inference.dating import Span
 from diachrony.inference.families import Family
@@ -24,24 +24,18 @@ def about(
 
     With the claims comes, for each topic that changes, the span in which its claim says that it is commonest.
     """
-    *evidence, of_periods, of_documents = Evidence.each(family, timeline.chance)
-    *shares, period_entropy, document_entropy = family.tests
-
-    def claim(subject: str, tested: Tested, own: Evidence, wording: Wording) -> tuple[Claim, Account | None]:
-        return about_course(subject, tested, own, timeline, wording, len(family.tests))
-
-    each = [
-        claim(topic["name"], share, own, Wording(f"the share of {_called(topic)}", percent))
-        for topic, share, own in zip(topics.rows(named=True), shares, evidence, strict=True)
+    variety_of = Wording("the variety of topics in a period", lambda bits: f"{bits:.2g} bits", levels=False)
+    wordings = [
+        *((topic["name"], Wording(f"the share of {_called(topic)}", percent)) for topic in topics.rows(named=True)),
+        ("topic_entropy", variety_of),
+        ("document_entropy", replace(variety_of, noun="for its length, the variety of topics within one document")),
     ]
+    *each, (variety, _), (within, _) = about_courses(family, timeline, wordings)
+    shares, evidence = family.tests[:-2], Evidence.each(family, timeline.chance)[:-2]
     changes = {number: account.change for number, (_, account) in enumerate(each, 1) if account}
     each.sort(key=lambda pair: (VERDICTS.index(pair[0].verdict), -_move(pair[1])))
     ranked = [own for own, _ in each]
     leading = [own for own in ranked[:_HEADLINE_TOPICS] if own.verdict in (*FOUND, "mix")]
-    wording = Wording("the variety of topics in a period", lambda bits: f"{bits:.2g} bits", levels=False)
-    variety = claim("topic_entropy", period_entropy, of_periods, wording)[0]
-    wording = replace(wording, noun="for its length, the variety of topics within one document")
-    within = claim("document_entropy", document_entropy, of_documents, wording)[0]
     if within.verdict == "none" and length_follows_date:
         reason = "the variety of topics within a document cannot be told from its length, which follows the date"
         within = untestable("document_entropy", reason, "Documents of like length")
