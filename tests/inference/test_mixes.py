@@ -129,7 +129,7 @@ def test_noise_in_a_topic_of_one_journal_is_no_change(pools, tmp_path):
     """Such a topic passes its test through the mix alone, and its fitted course is then a chance cluster of texts."""
     n_false = 0
     for seed in range(6):
-        texts = designs.mixed(pools, 120, 700, np.random.default_rng(seed), shifts=True)
+        texts = designs.mixed(pools, 72, 900, np.random.default_rng(seed), shifts=True)
         corpus = dy.ingest(designs.as_sources(texts), out=tmp_path / str(seed), workers=1)
         found = dy.topics(corpus, topics=20, iterations=60, period=10, workers=1).claims["verdict"]
         assert "mix" in found
