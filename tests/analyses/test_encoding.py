@@ -1,15 +1,20 @@
 import socket
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import sentencepiece
 import tokenizers
 import torch
 import transformers
+from huggingface_hub.errors import GatedRepoError
+from safetensors.torch import save_file
 from texts import ENCODER, papers
 
 import diachrony as dy
 from diachrony.analyses.terms.encoding import choice, models
+from diachrony.analyses.terms.encoding.adapting import Adapter, default_adapter
 from diachrony.analyses.terms.encoding.encoder import Context, Encoder
 from diachrony.analyses.terms.encoding.models import Recipe
 
@@ -123,6 +128,75 @@ def test_a_model_that_cannot_be_loaded_is_named(planted, tmp_path):
             dy.term(planted, "current", model=model)
     with pytest.raises(dy.DiachronyError, match="which has 2"):
         dy.term(planted, "current", model=ENCODER, layers=3)
+
+
+def test_an_adapter_gives_the_vectors_of_its_base_with_the_changes_beside_it(recipe, tmp_path):
+    random, module = torch.Generator().manual_seed(0), "encoder.layer.0.intermediate.dense"
+    shapes = {f"{module}.down": (2, 128), f"{module}.up": (512, 2), "projection": (128, 5), "offset": (5,)}
+    arrays = {name: torch.randn(shape, generator=random) / 10 for name, shape in shapes.items()}
+    save_file(arrays, tmp_path / "own.safetensors", {"base": ENCODER, "layers": "1", "cut": "0.5"})
+    network, text = transformers.AutoModel.from_pretrained(recipe.model.folder), "The air burns."
+    network.get_submodule(module).register_forward_hook(
+        lambda _, given, output: output + given[0] @ arrays[f"{module}.down"].T @ arrays[f"{module}.up"].T
+    )
+    states = network(**Encoder(recipe).tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
+    expected = states[1][0, 2].detach() @ arrays["projection"] + arrays["offset"]
+    model = models.find_model(tmp_path / "own.safetensors")
+    found = choice.targets(Recipe(model, models.choose_layers(model, "last4")), [Context(text, ((4, 7),))])
+    assert found[0] == pytest.approx(expected.numpy(), abs=1e-4) and model.identity != recipe.model.identity
+
+
+def test_the_adapters_that_come_with_the_package_are_small():
+    sizes = [Adapter.named(default_adapter(language)).path.stat().st_size for language in ("en", "no")]
+    assert max(sizes) < 10_000_000
+
+
+def test_xl_lexeme_gets_its_markers_and_the_mean_of_all_subwords(tmp_path):
+    model = models.find_model(tiny_model("sentencepiece", tmp_path / "xl-lexeme"))
+    encoder = Encoder(Recipe(model, models.choose_layers(model, "last4")))
+    tokens = [token for part in ("the ", "<t>", "salt", "</t>", " and") for token in encoder.tokenizer.tokenize(part)]
+    ids = torch.tensor([encoder.tokenizer.convert_tokens_to_ids(["<s>", *tokens, "</s>"])])
+    expected = transformers.AutoModel.from_pretrained(model.folder)(ids).last_hidden_state[0].mean(dim=0)
+    overlong = Context("the moon " * 99 + "salt" + " and" * 99, ((891, 895),))
+    found = encoder.encode([Context("the salt and", ((4, 8),)), overlong])
+    assert found[0][0] == pytest.approx(expected.detach().numpy(), abs=1e-4) and np.isfinite(found[1]).all()
+    assert "salt" in encoder.tokenizer.decode(encoder.subwords([overlong])[0][0])
+
+
+def test_a_decoder_is_refused_and_xlnet_is_not(tmp_path):
+    decoder, xlnet = (tiny_model("bpe", tmp_path / name) for name in ("decoder", "xlnet"))
+    transformers.GPT2Model(transformers.GPT2Config(vocab_size=330, n_embd=16, n_layer=2, n_head=2)).save_pretrained(
+        decoder
+    )
+    config = transformers.XLNetConfig(vocab_size=330, d_model=16, n_layer=2, n_head=2, d_inner=16)
+    transformers.XLNetModel(config).save_pretrained(xlnet)
+    with pytest.raises(dy.DiachronyError, match="sees nothing to the right"):
+        Encoder(Recipe(models.find_model(decoder), (2,)))
+    contexts = [Context(AWKWARD, (SPAN,)), Context("the salt", ((4, 8),))]
+    assert np.isfinite(choice.targets(Recipe(models.find_model(xlnet), (1, 2)), contexts)).all()
+
+
+def test_a_tokenizer_that_comes_as_a_sentencepiece_model_alone_is_loaded(tmp_path):
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(papers()["text"]),
+        model_prefix=tmp_path / "sentencepiece.bpe",
+        vocab_size=90,
+        minloglevel=2,
+    )
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    transformers.XLMRobertaModel(transformers.XLMRobertaConfig(vocab_size=92, **sizes)).save_pretrained(tmp_path)
+    encoder = Encoder(Recipe(models.find_model(tmp_path), (1,)))
+    ((ids, inside),) = encoder.subwords([Context("the salt and the moon", ((4, 8),))])
+    assert encoder.tokenizer.decode(np.array(ids)[inside[0]]) == "salt"
+
+
+def test_a_gated_model_says_to_log_in(monkeypatch):
+    def refuse(*_, **__):
+        raise GatedRepoError("401", response=Mock(status_code=401, headers={}))
+
+    monkeypatch.setattr(models, "snapshot_download", refuse)
+    with pytest.raises(dy.DiachronyError, match=r"gated.*hf auth login"):
+        models.find_model("some/model")
 
 
 SMALL = {"epochs": 2, "chunk": 32, "batch_size": 16, "rate": 1e-3}

@@ -10,7 +10,9 @@ from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.fits import cached_fit
 from diachrony.analyses.terms.usages import Usages
 from diachrony.analysis import generator
+from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import around, passages
+from diachrony.corpus.search.query import Hits
 from diachrony.corpus.store.fields import offer_names, read_names
 from diachrony.corpus.store.files import key
 from diachrony.corpus.store.integrity import cached_frame, read_checked, write_checked
@@ -42,9 +44,8 @@ def affinity_clusters(usages: Usages, vectors: np.ndarray, cap: int, seed: int) 
     return labels, notes
 
 
-def typical_words(usages: Usages, labels: np.ndarray) -> list[str]:
+def typical_words(corpus: Corpus, hits: Hits, labels: np.ndarray) -> list[str]:
     """For each cluster, the content words near the term that mark it out. A document counts once for a word."""
-    corpus, hits = usages.corpus, usages.hits
     words = corpus.column("word")
     low, high = around(corpus, hits, _REACH, in_sentence=True)
     positions, usage = ranges(low, high - low), np.repeat(np.arange(len(hits)), high - low)
@@ -67,7 +68,7 @@ def _default_names(words: list[str]) -> list[str]:
 
 
 def describe(usages: Usages, labels: np.ndarray, names: list[str] | None = None) -> pl.DataFrame:
-    words, sizes = typical_words(usages, labels), np.bincount(labels)
+    words, sizes = typical_words(usages.corpus, usages.hits, labels), np.bincount(labels)
     pairs = np.unique(np.stack([labels, usages.hits.document]), axis=1)
     table = {"cluster": np.arange(1, len(sizes) + 1), "name": names or _default_names(words), "n_usages": sizes}
     return pl.DataFrame({**table, "n_documents": np.bincount(pairs[0]), "share": sizes / sizes.sum(), "words": words})

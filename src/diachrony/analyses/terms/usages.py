@@ -58,9 +58,9 @@ def find_usages(
     return Usages(inside, division, matches, hits, each, notes)
 
 
-def contexts_of(corpus: Corpus, hits: Hits) -> list[Context]:
-    """Each hit in its sentence, with runs of white space made one space."""
-    lines = excerpts(corpus, hits, *around(corpus, hits, LONGEST_SENTENCE, in_sentence=True))
+def contexts_of(corpus: Corpus, hits: Hits, reach: int = LONGEST_SENTENCE) -> list[Context]:
+    """Each hit in its sentence, up to `reach` tokens each way, with runs of white space made one space."""
+    lines = excerpts(corpus, hits, *around(corpus, hits, reach, in_sentence=True))
     lines = lines.select(lines[name].str.replace_all(r"\s+", " ") for name in ("left", "match", "right"))
     return [
         Context(left + match + right, ((len(left), len(left) + len(match)),)) for left, match, right in lines.rows()

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-lazy import torch
 
 from diachrony.analyses.terms.encoding.encoder import Context, encoder_for
 from diachrony.analyses.terms.encoding.models import Recipe
@@ -111,8 +110,7 @@ class UsageVectors:
             )
             for batch in batches
         ]
-        # On one machine, PyTorch's own threads share a single copy of the weights.
-        torch.set_num_threads(executor.n_workers())
+        # On one machine, the encoder's own threads share a single copy of the weights.
         spread = executor.run if executor.on_cluster() else map
         for _ in track(spread(_encode_file, jobs), f"Encoding {len(keys):,} usages, in batches", len(jobs)):
             pass

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from diachrony.corpus.store.files import key
 lazy from diachrony.analyses.terms.encoding.arithmetic import prepare
 
 _SUBWORDS_A_BATCH = {"cpu": 512, "cuda": 32_768, "mps": 8192}
+_XL_LEXEME_LENGTH = 128
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,12 @@ class Encoder:
         network = models.load_network(recipe.model, max(recipe.layers))
         self.limit = models.length_limit(network)
         self._forward = prepare(network, self.tokenizer, recipe)
+        self._projection = recipe.model.adapter.projection() if recipe.model.adapter else None
 
     def subwords(self, contexts: Sequence[Context]) -> list[tuple[tuple[int, ...], np.ndarray]]:
         """Each context's input ids, and a table (spans, ids) that says which subwords each span has."""
+        if self.recipe.model.is_xl_lexeme:
+            return [self._marked(context) for context in contexts]
         encoded = self.tokenizer(
             [context.text for context in contexts], truncation=False, padding=False, split_special_tokens=True
         )
@@ -49,6 +52,18 @@ class Encoder:
             in_window = self._window(ordinary, inside[0])
             inputs.append((tuple(np.array(encoding.ids)[in_window].tolist()), inside[:, in_window]))
         return inputs
+
+    def _marked(self, context: Context) -> tuple[tuple[int, ...], np.ndarray]:
+        """XL-LEXEME takes the target between markers, and gives it the mean of all subwords. No other span has any."""
+        (start, end), text, tokenizer = context.spans[0], context.text, self.tokenizer
+        parts = [text[:start], "<t>", text[start:end], "</t>", text[end:]]
+        left, opening, word, closing, right = tokenizer(parts, add_special_tokens=False)["input_ids"]
+        target, room = [*opening, *word, *closing], min(self.limit, _XL_LEXEME_LENGTH) - 2
+        if len(left) + len(target) + len(right) > room:
+            side = max(room - len(target), 0) // 2
+            left, target, right = left[max(len(left) - side, 0) :], target[:room], right[:side]
+        ids = (tokenizer.cls_token_id, *left, *target, *right, tokenizer.sep_token_id)
+        return ids, np.outer(np.arange(len(context.spans)) == 0, np.ones(len(ids), bool))
 
     def _window(self, ordinary: np.ndarray, target: np.ndarray) -> np.ndarray:
         """Which subwords to keep: the special ones, and as many others around the target as the model takes."""
@@ -67,12 +82,18 @@ class Encoder:
         users: dict[tuple[int, ...], list[int]] = {}
         for number, (ids, _) in enumerate(inputs):
             users.setdefault(ids, []).append(number)
-        vectors: list[Any] = [None] * len(contexts)
-        for batch in _batches(sorted(users, key=len), _SUBWORDS_A_BATCH[self.recipe.device]):
-            members = [(row, number) for row, ids in enumerate(batch) for number in users[ids]]
-            pooled = self._forward(batch, [(row, inputs[number][1]) for row, number in members])
-            for (_, number), array in zip(members, pooled, strict=True):
-                vectors[number] = array
+
+        def pooled(batch: list[tuple[int, ...]]) -> dict[int, np.ndarray]:
+            members = {number: row for row, ids in enumerate(batch) for number in users[ids]}
+            arrays = self._forward(batch, [(row, inputs[number][1]) for number, row in members.items()])
+            return dict(zip(members, arrays, strict=True))
+
+        spread = models.on_each_core if self.recipe.device == "cpu" else map
+        found = spread(pooled, _batches(sorted(users, key=len), _SUBWORDS_A_BATCH[self.recipe.device]))
+        by_number = {number: array for batch in found for number, array in batch.items()}
+        vectors = [by_number[number] for number in range(len(contexts))]
+        if self._projection:
+            return [each @ self._projection[0] + self._projection[1] for each in vectors]
         return vectors
 
 
@@ -89,4 +110,6 @@ def _batches(inputs: list[tuple[int, ...]], budget: int) -> Iterator[list[tuple[
 
 @lru_cache(maxsize=1)
 def encoder_for(recipe: Recipe) -> Encoder:
-    return Encoder(recipe)
+    """Made on one core, since the rounding of its weights would otherwise depend on the number of cores."""
+    (encoder,) = models.on_each_core(Encoder, [recipe])
+    return encoder

@@ -2,19 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 lazy import torch
 lazy from huggingface_hub import snapshot_download, try_to_load_from_cache
+lazy from huggingface_hub.errors import GatedRepoError
+lazy from safetensors import SafetensorError
 lazy from transformers import AutoConfig, AutoModel, AutoTokenizer
 lazy from transformers.utils import logging
 
-from diachrony.corpus.store.files import key_of_files
+from diachrony.analyses.terms.encoding.adapting import Adapter
+from diachrony.corpus import executor
+from diachrony.corpus.store.files import key, key_of_files
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
@@ -34,6 +38,17 @@ class Model:
     n_layers: int
     width: int
     kind: str
+    adapter: Adapter | None = None
+
+    @property
+    def is_xl_lexeme(self) -> bool:
+        """Nothing but its name tells XL-LEXEME from XLM-R."""
+        return "xllexeme" in re.sub(r"[\W_]", "", Path(self.name).name.lower())
+
+    @property
+    def knows_senses(self) -> bool:
+        """Whether it was trained so that the cosine of two usages, at its last layer, says if they have one sense."""
+        return self.adapter is not None or self.is_xl_lexeme
 
 
 @dataclass(frozen=True)
@@ -75,7 +90,19 @@ def _download(name: str) -> Path:
 
 
 def find_model(name: str | Path) -> Model:
-    """The model in a folder, or the one of that name on Hugging Face, fetched unless it is here already."""
+    """An adapter over its base, the model in a folder, or one on Hugging Face, fetched unless it is here already."""
+    try:
+        adapter = Adapter.named(str(name))
+    except OSError, SafetensorError, KeyError, ValueError:
+        raise _unloadable(str(name), "it is no file of an adapter for senses") from None
+    if adapter is None:
+        return _find_plain(name)
+    base = _find_plain(adapter.base)
+    identity = key(base.identity, _identity(_stamps([adapter.path])))
+    return replace(base, name=str(name), identity=identity, n_layers=adapter.n_layers, adapter=adapter)
+
+
+def _find_plain(name: str | Path) -> Model:
     name, folder = str(name), Path(name).expanduser()
     if not folder.is_dir():
         if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name):
@@ -83,6 +110,11 @@ def find_model(name: str | Path) -> Model:
         try:
             folder = _download(name)
         except Exception as error:  # The hub's errors are those of its HTTP client too.
+            if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
+                raise DiachronyError(
+                    f"The model {name!r} is gated. Accept its terms at https://huggingface.co/{name}, and log in "
+                    "with: hf auth login"
+                ) from error
             status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
             reason = "Hugging Face has no public model of that name" if status in (401, 403, 404) else error
             raise _unloadable(name, reason) from error
@@ -92,16 +124,19 @@ def find_model(name: str | Path) -> Model:
     try:
         config = json.loads((folder / "config.json").read_bytes())
         n_layers = next(
-            config[key]
-            for key in ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers")
-            if key in config
+            config[each]
+            for each in ("num_hidden_layers", "n_layers", "n_layer", "num_layers", "encoder_layers")
+            if each in config
         )
-        width = next(config[key] for key in ("hidden_size", "dim", "n_embd", "d_model") if key in config)
+        width = next(config[each] for each in ("hidden_size", "dim", "n_embd", "d_model") if each in config)
     except OSError, ValueError, StopIteration:
         raise _unloadable(name, "it has no config.json that describes a text encoder") from None
     files = [*weights, *(path for path in _files(folder, _COMPANIONS) if path.name != "run.json")]
-    identity = _identity(tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files))
-    return Model(name, folder.resolve(), identity, n_layers, width, config.get("model_type", ""))
+    return Model(name, folder.resolve(), _identity(_stamps(files)), n_layers, width, config.get("model_type", ""))
+
+
+def _stamps(files: list[Path]) -> tuple[tuple[Path, int, int], ...]:
+    return tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files)
 
 
 @cache
@@ -112,6 +147,10 @@ def _identity(files: tuple[tuple[Path, int, int], ...]) -> str:
 def choose_layers(model: Model, layers: str | int) -> tuple[int, ...]:
     """Layers counted from 1, as `last4`, `8`, `9-12` or `1,12`. 0 is the input embeddings."""
     text = str(layers).lower().replace(" ", "")
+    if model.knows_senses:
+        if not text.startswith("last") and text != str(model.n_layers):
+            raise DiachronyError(f"{model.name} is trained for its last layer alone. Leave out --layers.")
+        return (model.n_layers,)
     if last := re.fullmatch(r"last([1-9]\d?)?", text):
         return tuple(range(max(1, model.n_layers + 1 - int(last[1] or 1)), model.n_layers + 1))
     spans = [re.fullmatch(r"(\d{1,3})(?:(?:-|\.\.)(\d{1,3}))?", part) for part in text.split(",")]
@@ -156,15 +195,36 @@ def load_network(model: Model, highest_layer: int) -> Any:
         )
     if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
         raise _unloadable(model.name, f"its weights lack {missing[0]} and {len(missing) - 1} more")
-    return (network.get_encoder() if config.is_encoder_decoder else network).eval().requires_grad_(False)
+    network = (network.get_encoder() if config.is_encoder_decoder else network).eval().requires_grad_(False)
+    if not _looks_ahead(network):
+        raise _unloadable(model.name, "it is a decoder, which sees nothing to the right of a word")
+    if model.adapter:
+        model.adapter.merge_into(network)
+    return network
+
+
+def _looks_ahead(network: Any) -> bool:
+    states = network(input_ids=torch.tensor([[5, 6, 7], [5, 8, 9]])).last_hidden_state
+    return not torch.allclose(states[0, 0], states[1, 0], rtol=1e-6, atol=1e-6)
 
 
 def length_limit(network: Any) -> int:
     """The most subwords in an input. It comes from the configuration, because some tokenizers report 1e30."""
-    positions = getattr(network.config, "max_position_embeddings", None) or 512
+    # A model without a limit of its own, such as XLNet, gives -1 or nothing.
+    positions = max(getattr(network.config, "max_position_embeddings", None) or 0, 0) or 512
     # RoBERTa and its kin number their positions from after the padding id.
     padding = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", None)
     return int(positions - (0 if padding is None else padding + 1))
+
+
+def on_each_core[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+    """`map` with a job on each core. Threads that share one job wait for each other, and crawl on a busy machine."""
+
+    def alone(job: Job) -> Outcome:
+        torch.set_num_threads(1)
+        return function(job)
+
+    return executor.run_threads(alone, jobs)
 
 
 def best_device() -> str:
