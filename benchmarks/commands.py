@@ -31,6 +31,7 @@ def jobs(source, folder):
         yield "divergence", [corpus], {"unit": unit}
     yield "compare", [corpus, "1770..1789", "1790..1809"], {}
     yield "term", [corpus, "mercury"], {}
+    yield "senses", [corpus, "mercury"], {}
     yield "adapt", [corpus], {"model": TINY_ENCODER, "term": "phlogiston", "epochs": 1, "out": folder / "adapted"}
     yield "topics", [corpus], {}
     yield "vectors", [corpus], {"word": "air"}

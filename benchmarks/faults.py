@@ -32,6 +32,7 @@ COMMANDS = {
     "vectors": ["--word", "air"],
     "scan": MODEL,
     "export": ["--out", "out/tokens.vrt", "--no-tags", "--overwrite"],
+    "senses": ["water", *MODEL, "--max-usages", 1000],
     "study": ["--term", "mercury", *MODEL, "--only", "corpus,words,terms"],
 }
 SIGNALS = {

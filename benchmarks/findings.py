@@ -19,7 +19,6 @@ from headlines import DONORS, ENCODER, MEAN_LENGTH, N_TEXTS, PLANTED_QUERY, TERM
 
 import diachrony as dy
 from diachrony.inference.claims import VERDICTS
-from diachrony.studies.scan import scan
 
 # For each verb, the runs of each kind, and the sizes of a slight and of a plain step (see SHARES in headlines.py).
 STEPS = {
@@ -49,7 +48,6 @@ def analyse(verb, corpus, query, number, **options):
     options |= {"model": ENCODER, "shuffles": 999, "period": 10}
     if verb == "term":
         return dy.term(corpus, TERM, max_usages=600, heads=False, affinity_cap=0, **options)
-    scan._LEAST_TRAINING = 1_500_000
     return dy.scan(corpus, words=[TERM], usages=100, **options)
 
 

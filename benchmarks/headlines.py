@@ -23,7 +23,6 @@ from designs import DESIGNS, MIDDLE, PLANTS
 import diachrony as dy
 from diachrony.corpus.search.counts import count
 from diachrony.stats.information import entropy
-from diachrony.studies.scan import scan
 
 N_TEXTS, MEAN_LENGTH, LONGEST = 120, 1500, 5000
 QUERIES = ("the", "which", "water", "light", "acid", "observed", "blood", "electric*", "perhaps", "velocity")
@@ -71,8 +70,6 @@ def analyse(verb, corpus, plant, number):
     encoding = {"model": ENCODER, "shuffles": 999, **options}
     if verb == "term":
         return dy.term(corpus, TERM, period=10, max_usages=600, heads=False, affinity_cap=0, **encoding)
-    # Less training makes a poorer choice of words, and leaves their test as it is.
-    scan._LEAST_TRAINING = 1_500_000
     return dy.scan(corpus, words=[TERM, *QUERIES[:3]] if plant else None, period=10, usages=50, **encoding)
 
 

@@ -5,7 +5,7 @@ from diachrony.api.divergences import compare, divergence, entropy, style
 from diachrony.api.lookups import collocates, concordance, frequency
 from diachrony.api.models import scan, topics, vectors
 from diachrony.api.studies import demo, repeat, study
-from diachrony.api.terms import adapt, term
+from diachrony.api.terms import adapt, senses, term
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.explorer.serving import explore
 from diachrony.version import __version__
@@ -29,6 +29,7 @@ __all__ = [
     "open",
     "repeat",
     "scan",
+    "senses",
     "study",
     "style",
     "term",

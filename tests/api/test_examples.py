@@ -22,6 +22,7 @@ def test_the_notebook_runs():
 def test_the_tutorial_can_be_followed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("diachrony.corpus.words.languages._ENCODERS", {"en": ENCODER})
+    monkeypatch.setattr("diachrony.studies.senses.space.default_adapter", lambda _: ENCODER)
     Path("papers").mkdir()
     frame = papers()
     frame.select("id", "year", "journal").write_csv("papers/metadata.csv")

@@ -132,6 +132,18 @@ def test_term(corpus, options):
     assert all(clusters[row["id"], row["offset"]] == row["cluster"] for row in checked(result, "examples"))
 
 
+@settings(max_examples=2)
+@given(selections)
+def test_senses(corpus, options):
+    result = dy.senses(corpus, "current", period=10, max_usages=180, shuffles=199, **options)
+    senses = {(row["id"], row["offset"]): row["sense"] for row in checked(result, "usages")}
+    for row in checked(result, "passages"):
+        sentences = own(result.claims, row).drop_nulls("shape").filter(subject=row["name"])["sentence"]
+        assert all(row["year"] in highest_span(sentence) for sentence in sentences)
+    for row in [*checked(result, "passages"), *checked(result, "attestations")]:
+        assert senses[row["id"], row["offset"]] == row["sense"]
+
+
 @settings(max_examples=1)
 @given(selections)
 def test_scan(corpus, options):

@@ -19,6 +19,9 @@ COLUMNS = {
     "topics/topics.csv": "topic share words",
     "vectors/timeline.csv": "start end mean_distance mean_distance_floor",
     "vectors/neighbours.csv": "word start neighbour similarity",
+    "senses-1-current/senses.csv": "sense name words n_usages onset onset_low onset_high",
+    "senses-1-current/usages.csv": "id date sense confidence left match right subject",
+    "senses-1-current/timeline.csv": "start end sense share per_million",
     "scan/words.csv": "word score p q",
 }
 
@@ -36,7 +39,7 @@ def study(tmp_path_factory):
 def test_a_study_writes_its_tables_and_says_what_it_could_not_do(study):
     for name, columns in COLUMNS.items():
         assert set(columns.split()) <= set(pl.read_csv(study.folder / name).columns), name
-    assert list(study.problems) == ["term-2-zebra"] and "does not occur" in study.report.read_text()
+    assert list(study.problems) == ["senses-2-zebra", "term-2-zebra"] and "does not occur" in study.report.read_text()
     assert pl.read_csv(study.folder / "term-1-current/examples.csv")["author"][0] == "'=1+cmd|calc"
 
 

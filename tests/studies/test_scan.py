@@ -33,3 +33,18 @@ def test_a_score_does_not_depend_on_the_other_words(corpus, tmp_path):
 def test_random_dates_give_next_to_nothing(tmp_path):
     result = dy.scan(dy.ingest(papers(2, 12, changing=False), out=tmp_path), **QUICK)
     assert result.words["q"].min() > 0.05 and result.turnover.is_empty()
+
+
+def test_a_new_sense_is_told_from_a_change_of_subject(make):
+    """From 1780 the current is electric, and what is measured is an inch long where it was a foot."""
+    texts = papers(0, 3).with_columns(
+        text=pl.format(
+            "{} Its length was one {}.",
+            "text",
+            pl.when(pl.col("year") < CHANGE).then(pl.lit("foot")).otherwise(pl.lit("inch")),
+        )
+    )
+    result = dy.scan(make(texts["text"], year=texts["year"]), words=["length", "current"], usages=30, shuffles=999)
+    assert result.words.select("word", "kind").rows() == [("current", "new sense"), ("length", "subject")]
+    assert result.words["date_low"].max() < CHANGE <= result.words["date_high"].min()
+    assert "1 of the 2 words tested changed in sense: “current”" in result.findings[0]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from diachrony.analyses.terms.trace import TermAnalysis  # noqa: F401
     from diachrony.analyses.topics.topics import TopicAnalysis  # noqa: F401
     from diachrony.analyses.vectors.vectors import VectorAnalysis  # noqa: F401
+    from diachrony.studies.senses.senses import SenseAnalysis  # noqa: F401
 
 
 def _ungrouped[A: Analysis[Any]](analysis: A) -> A:
@@ -145,6 +146,39 @@ class Term(Nameable["TermAnalysis"], Spreading):
         """The result with clusters named by their numbers, as in all later runs. Those given one name are merged."""
         self.store_names({("cluster", number): name for number, name in clusters.items()})
         return self.call.run()
+
+
+class Senses(Claiming["SenseAnalysis"]):
+    senses: pl.DataFrame
+    """Each sense's substitutes (`words`), neighbours, typical line, share and onset."""
+    timeline: pl.DataFrame
+    """`share` and `per_million` by sense and period, with their intervals."""
+    usages: pl.DataFrame
+    """Every measured usage, with its `sense`, its `confidence` and its document's metadata."""
+    passages: pl.DataFrame
+    """Typical usages of each sense, from the span in which it is commonest."""
+    attestations: pl.DataFrame
+    """Each sense's first sure use in each of the ten earliest documents that have one."""
+    users: pl.DataFrame
+    """The authors and sources that have each sense, in order of their first sure use."""
+    doubtful: pl.DataFrame
+    """The lines that are most worth labelling next."""
+
+    def name(self, senses: dict[int, str]) -> Self:
+        """The result with senses named by their numbers, as in all later runs. Those given one name are merged."""
+        return self.call.run(labels=None, name=[f"{number}={name}" for number, name in senses.items()])
+
+    def split(self, sense: int) -> Self:
+        """The result with a sense divided in two. Name the halves to keep them."""
+        return self.call.run(labels=None, name=(), split=[*self.analysis.settings.split, sense])
+
+    def label(self, lines: pl.DataFrame) -> Self:
+        """The result with some lines labelled, as in all later runs. `lines` has `id`, `offset` and `label`."""
+        from diachrony.studies.senses.labels import Labels, as_labels
+
+        stored = Labels(Corpus(self.corpus.store, self.corpus.store.documents), self.analysis.settings.term)
+        stored.add(as_labels(lines, "The table"), "The table")
+        return self.call.run(labels=None, name=())
 
 
 class Topics(Nameable["TopicAnalysis"]):

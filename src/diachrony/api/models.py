@@ -200,8 +200,8 @@ def scan(
     corpus: Source,
     *,
     words: File | None = None,
-    candidates: int = 20,
-    usages: int = 100,
+    candidates: int = 30,
+    usages: int = 80,
     period: Time = None,
     by: str | None = None,
     adjust: str | None = None,
@@ -220,11 +220,11 @@ def scan(
     words
         A file of words or other queries to test, one a line, in place of the scan's own candidates.
     candidates
-        How many of the leading words to test with the encoder.
+        How many words to test. The encoder first glances at eight times as many.
     usages
         The most usages of a word to encode on each side of its date.
     layers
-        The encoder's layers to sum. By default the one two thirds of the way up: 8 of 12.
+        For a --model that was not trained for senses, the layers to sum. By default the one two thirds of the way up.
     """
     from diachrony.api.typed_results import Scan
     from diachrony.report.sections import scan as sections

@@ -1,4 +1,4 @@
-"""Trace a term with an encoder, and adapt an encoder to a corpus."""
+"""Trace a term and its senses with an encoder, and adapt an encoder to a corpus."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Unpack
 from diachrony.api.options import File, Shared, Source, Texts, Time, many
 from diachrony.api.selecting import selected
 from diachrony.api.verbs import verb
+from diachrony.errors import DiachronyError
 
 if TYPE_CHECKING:
-    from diachrony.api.follow_ups import Term
+    from diachrony.api.follow_ups import Senses, Term
     from diachrony.api.typed_results import Adaptation
 
 
@@ -98,6 +99,87 @@ def term(
         seed=seed,
     )
     return Term(corpus, trace(corpus, settings, quality_breaks(corpus, capitals=False)), sections.term)
+
+
+@verb
+def senses(
+    corpus: Source,
+    query: str,
+    *,
+    labels: File | None = None,
+    name: Texts = (),
+    split: Texts = (),
+    period: Time = None,
+    by: str | None = None,
+    adjust: str | None = None,
+    model: File | None = None,
+    precision: str = "auto",
+    max_usages: int = 3000,
+    all_usages: bool = False,
+    shuffles: int = 999,
+    shuffle_by: str | None = None,
+    min_documents: int = 3,
+    case_sensitive: bool = False,
+    regex: bool = False,
+    seed: int = 0,
+    **shared: Unpack[Shared],
+) -> "Senses":
+    """A term's senses: when each appears or fades, and who had it first.
+
+    Parameters
+    ----------
+    labels
+        A table of lines with `id`, `offset` and `label`, the name of their sense. They are saved with the corpus.
+    name
+        Name a sense by its number, as 2=fuel. Senses with one name are merged. May be repeated.
+    split
+        Divide the sense with this number in two. May be repeated.
+    max_usages
+        With more usages than this, an equal random sample is taken from each period.
+    all_usages
+        Encode every usage, however long it takes.
+    min_documents
+        A period with fewer documents gets no test of its own.
+    """
+    from diachrony.api.follow_ups import Senses
+    from diachrony.report.sections import senses as sections
+    from diachrony.sources.tables.opening import read_table
+    from diachrony.studies.senses.labels import as_labels
+    from diachrony.studies.senses.senses import Settings, senses
+
+    corpus = selected(corpus, shared)
+    settings = Settings(
+        query=query,
+        period=period,
+        by=by,
+        adjust=adjust,
+        model=str(model) if model else None,
+        precision=precision,
+        max_usages=max_usages,
+        all_usages=all_usages,
+        split=tuple(_sense_number(each, "--split") for each in many(split)),
+        shuffles=shuffles,
+        shuffle_by=shuffle_by,
+        min_documents=min_documents,
+        case_sensitive=case_sensitive,
+        regex=regex,
+        seed=seed,
+    )
+    lines = None if labels is None else (as_labels(read_table(labels), labels), labels)
+    return Senses(corpus, senses(corpus, settings, lines, dict(map(_naming, many(name)))), sections.senses)
+
+
+def _sense_number(text: object, option: str) -> int:
+    if not str(text).strip().isdecimal():
+        raise DiachronyError(f"{option} takes the number of a sense, and {text!r} is none.")
+    return int(str(text))
+
+
+def _naming(text: str) -> tuple[int, str]:
+    number, sign, name = str(text).partition("=")
+    if not sign:
+        raise DiachronyError(f"--name {text!r} needs a sense's number and its name, as in 2=fuel.")
+    return _sense_number(number, "--name"), " ".join(name.split())
 
 
 @verb

@@ -6,6 +6,7 @@ from functools import wraps
 from inspect import Parameter
 from typing import Any, get_args
 
+from diachrony.api import sense_queries
 from diachrony.api.calls import VERBS, Call, recorded
 from diachrony.api.options import HELP
 lazy from diachrony.api.results import Result
@@ -25,6 +26,8 @@ def verb[**P, R](function: Callable[P, R]) -> Callable[P, R]:
         bound.apply_defaults()
         given = bound.arguments
         with executor.using(given["workers"], given["scheduler"]):
+            if "corpus" in given:
+                sense_queries.prepare(given)
             outcome = function(*arguments, **options)
         if isinstance(outcome, Result) and "corpus" in given:
             own_options = {name: value for name, value in given.items() if name not in shared}

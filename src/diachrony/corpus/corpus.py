@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.search import index, phrases
+from diachrony.corpus.search import index, phrases, senses
 from diachrony.corpus.selection import filters, origins, periods, several
 from diachrony.corpus.selection.periods import Periods, Unit, Width
 from diachrony.corpus.store.fields import with_derived_fields
@@ -161,7 +161,9 @@ class Corpus:
         return np.split(np.arange(len(self)), np.flatnonzero(np.diff(np.cumsum(self.sizes) >> 20)) + 1)
 
     def column(self, name: str) -> index.Column:
-        """The tokens' words, forms, phrases, lemmas or tags. The last three are made now if need be."""
+        """The tokens' words, forms, named senses, phrases, lemmas or tags. The last three are made now if need be."""
+        if name == "sense":
+            return senses.column(self.store)
         if name == "phrase":
             return phrases.column(self.store, self.column("word"))
         return index.column(self.store, name, self.documents["shard"])

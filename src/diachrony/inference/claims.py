@@ -146,12 +146,16 @@ def untestable(subject: str, reason: str, remedy: str) -> Claim:
 
 @dataclass(frozen=True)
 class Wording:
-    """How a curve is spoken of. `amount` words a value. `levels` is false where values hold a part due to size."""
+    """How a curve is spoken of. `amount` words a value. `levels` is false where values hold a part due to size.
+
+    `course` words a whole change, in place of the noun and its verbs.
+    """
 
     noun: str
     amount: Callable[[float], str]
     levels: bool = True
     verbs: tuple[str, str] = ("falls", "rises")
+    course: Callable[[Change], str] | None = None
 
 
 def when(turn: Turn) -> str:
@@ -193,7 +197,7 @@ def about_courses(
         return told
     p = np.array([(tested.course.p, tested.course.p_authors) for tested in family.tests]).T
     q, q_authors = (q_values(np.where(is_mix, 1, each)) for each in np.maximum.accumulate(p))
-    for place in np.flatnonzero(~is_mix):
+    for place in np.flatnonzero(~is_mix).tolist():
         evidence = Evidence.of(q[place], q_authors[place], timeline.chance)
         if evidence.verdict != told[place][0].verdict:
             told[place] = tell(place, evidence)
@@ -223,7 +227,8 @@ def about_course(
     if account is None:
         return found(subject, evidence, f"{holding(chance)}{noun} changes"), None
     change = account.change
-    statement = f"{holding(account)}{noun} {course_in_words(change, wording)}"
+    told = wording.course(change) if wording.course else f"{noun} {course_in_words(change, wording)}"
+    statement = holding(account) + told
     claim = found(subject, evidence, statement, change.shape, change.turns[0].cells, split=account.split)
     return claim.followed_by(_doubt(account)), account
 

@@ -272,7 +272,7 @@ def _draw(rows: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, ran
     period_draws, shape_draws, slope_draws = [], [], []
     for drawn in exchange.draws(n_draws, random):
         own = scores.contrasts(*drawn)
-        period_draws.append(scores.periods(*drawn).astype(np.float32))
+        period_draws.append(scores.periods(*drawn).clip(-1e30, 1e30).astype(np.float32))
         shape_draws.append(np.abs(own[:, :-1]).max(axis=1) + _TIE)
         slope_draws.append(own[:, -1])
     periods, plainest = np.concatenate(period_draws), np.concatenate(shape_draws)

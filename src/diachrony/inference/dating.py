@@ -84,7 +84,7 @@ class Change:
 
     `levels` has the measure in each of them, and `fitted` has it for each slot of the calendar. `extent` is
     the standard deviation of that over the documents, and `scatter` that of the documents around it. If one row
-    alone makes most of the change, `single` has its dates.
+    alone makes most of the change, `single` has its dates. `onset` is the cut at which it first leaves its old level.
     """
 
     shape: str
@@ -95,6 +95,7 @@ class Change:
     extent: float = 0.0
     scatter: float = 0.0
     single: Span | None = None
+    onset: Turn | None = None
 
     @property
     def highest(self) -> Span:
@@ -163,7 +164,8 @@ class _Fit:
             if is_abrupt:
                 earlier[1] = later[0] = self._edges[main]
         turns, spans = [self._turn(*ends) for ends in pairwise(places)], [self._span(*each) for each in bounds]
-        return Change("", turns, spans, [self._stretches.level(*each) for each in bounds], self._fitted)
+        levels = [self._stretches.level(*each) for each in bounds]
+        return Change("", turns, spans, levels, self._fitted, onset=self._turn(places[0], places[0] + 1))
 
     def there_and_back(self) -> Change | None:
         """The greatest peak or trough, if both its sides are a fair part of the whole range.

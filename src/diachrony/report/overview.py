@@ -8,7 +8,7 @@ from diachrony.report.blocks import Section
 
 _MOST_LEADS = 5
 # What a study's reader most wants to know comes first, and measures of the whole corpus come last.
-_ORDER = ("term", "lemmas", "phrases", "words", "topics", "style", "scan", "grammar", "entropy", "vectors")
+_ORDER = ("senses", "term", "lemmas", "phrases", "words", "topics", "style", "scan", "grammar", "entropy", "vectors")
 _LINES = {
     "found": "Also found",
     "mix": "Only a shift in the mix of sources",
@@ -55,8 +55,10 @@ def overview(chapters: Sequence[Chapter]) -> Overview:
     leads: list[tuple[Chapter, str]] = []
     lines: dict[str, list[Chapter]] = {}
     for chapter, verdict, finding in claimed:
-        is_asked_for = _place(chapter) == 0
-        if len(chapters) == 1 or (verdict in FOUND and (is_asked_for or len(leads) < _MOST_LEADS)):
+        has_room = _place(chapter) <= _ORDER.index("term") or len(leads) < _MOST_LEADS
+        # A change in a term's senses says more than one in its usage.
+        is_told = any(each.key == chapter.key.replace("term-", "senses-", 1) for each, _ in leads)
+        if len(chapters) == 1 or (verdict in FOUND and has_room and not is_told):
             leads.append((chapter, finding))
         else:
             lines.setdefault(_LINES["found" if verdict in FOUND else verdict], []).append(chapter)

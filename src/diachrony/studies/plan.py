@@ -23,6 +23,7 @@ _ALIASES = {
     "lemma": ["lemmas"],
     "pos3": ["grammar"],
     "term": ["terms"],
+    "senses": ["terms"],
     "topic": ["topics"],
 }
 # Seconds for one core of a laptop, for a million tokens or for one usage.
@@ -104,16 +105,19 @@ def divergence_step(section: str, seconds: float = 0) -> Step:
     )
 
 
-def term_step(corpus: Corpus, query: str, number: int, max_usages: int | None) -> Step:
+def term_steps(corpus: Corpus, query: str, number: int, max_usages: int | None) -> list[Step]:
+    """Its senses, and then the measures of its usage."""
     try:
         n_usages = min(len(search(corpus, query)), max_usages or corpus.n_tokens)
     except DiachronyError:
         n_usages = 0
     slug = "-".join("".join(letter if letter.isalnum() else " " for letter in query.lower()).split())[:40]
     shared = (*_CURVES, "model", "precision", "max_usages", "all_usages", "case_sensitive", "regex")
-    return Step(
-        f"term-{number}-{slug}".rstrip("-"), f"The term “{query}”", "term", 40 + n_usages * _ENCODING, shared, (query,)
-    )
+    key, seconds = f"{number}-{slug}".rstrip("-"), n_usages * _ENCODING
+    return [
+        Step(f"senses-{key}", f"The senses of “{query}”", "senses", 20 + seconds / 2, shared, (query,)),
+        Step(f"term-{key}", f"The term “{query}”", "term", 40 + seconds, shared, (query,)),
+    ]
 
 
 def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usages: int | None) -> list[Step]:
@@ -126,9 +130,8 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
         elif section == "entropy":
             steps.append(Step(section, "Variety of words", "entropy", counting, _CURVES))
         elif section == "terms":
-            steps += [
-                term_step(corpus, query, number, max_usages) for number, query in enumerate(dict.fromkeys(terms), 1)
-            ]
+            for number, query in enumerate(dict.fromkeys(terms), 1):
+                steps += term_steps(corpus, query, number, max_usages)
         elif section == "topics":
             options = {"topics": int(min(30, max(2, len(corpus) // 4)))}
             steps.append(Step(section, "Topics", "topics", 15 + millions * _SAMPLING, _CURVES, options=options))
@@ -146,13 +149,13 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
             )
         elif section == "scan":
             traces_finds = not terms and "terms" in sections
-            usages = min(4400, corpus.n_tokens // 500) * (1.2 if traces_finds else 0.7)
+            usages = min(8000, corpus.n_tokens // 300) * (1.2 if traces_finds else 0.6)
             steps.append(
                 Step(
                     section,
                     "Words that changed",
                     "scan",
-                    10 + millions * _SKIP_GRAM + usages * _ENCODING,
+                    counting + usages * _ENCODING,
                     (*_TESTING, "period", "model", "precision"),
                 )
             )

@@ -27,6 +27,7 @@ def _scan(analysis: ScanAnalysis) -> Section:
         "score_floor": "Floor",
         "q": "q",
         "verdict": "Verdict",
+        "kind": "Kind",
         "neighbours_before": "Neighbours before",
         "neighbours_after": "Neighbours after",
     }
@@ -50,13 +51,16 @@ def _scan(analysis: ScanAnalysis) -> Section:
             yield Panel(f"“{word}” before and from {date}", sentence, [Passages("", lines)], folded=place > 2)
         yield turnover
 
+    choice = (
+        "The words were given."
+        if analysis.settings.words
+        else f"In a random half of the documents, {analysis.n_ranked:,} words were ranked by the shift in their "
+        f"neighbours between {analysis.periods.words}, and the leading ones again by a few encoded usages."
+    )
     methods = (
-        f"Word vectors trained on a random half of the documents, in {analysis.periods.words}, ranked "
-        f"{analysis.n_ranked:,} words by their shift, against a control chain and words of like frequency. "
-        f"{'The given words' if analysis.settings.words else 'The leading words'} were tested on "
-        f"{'the other half' if analysis.held_out else 'all documents'}, with up to {analysis.settings.usages} usages "
-        f"on each side of their date, encoded by {analysis.model} (layer {listed(analysis.layers)}) and standardised "
-        "against a background sample. The score is the mean of APD and the cosine distance between the mean vectors. "
+        f"{choice} They were tested on {'the other half' if analysis.held_out else 'all documents'}, with up to "
+        f"{analysis.settings.usages} usages on each side of their date, encoded by {analysis.model} (layer "
+        f"{listed(analysis.layers)}). The score is the mean of APD and the cosine distance between the mean vectors. "
         + flips_method(analysis.settings)
     )
     return claiming(

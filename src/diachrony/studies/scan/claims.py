@@ -13,6 +13,13 @@ from diachrony.studies.scan.confirming import Confirmed
 from diachrony.wording import capitalised, listed, plural
 
 _NAMED = 4
+_KINDS = {
+    "new sense": "It gains a sense.",
+    "lost sense": "It loses a sense.",
+    "shift of senses": "One of its senses gains on another.",
+    "subject": "Its senses keep their shares, so it is only used of other things.",
+    None: "",
+}
 
 
 def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], chance: Chance) -> list[Claim]:
@@ -30,9 +37,16 @@ def about(table: pl.DataFrame, confirmed: Sequence[Confirmed], chance: Chance) -
         missed = f"a score of up to about {np.median([own.detectable(len(rows)) for own in leading]):.2g}"
         statement = f"{opening}no change of use goes beyond chance among the {tested} tested"
         return [claims.not_found("words", overall, statement, f"{missed} above its floor"), *each]
-    named = listed(map(_with_date, leading[:_NAMED]))
-    statement = f"{opening}{len(leading)} of the {tested} tested changed in use"
-    statement += f", most of all {named}" if len(leading) > _NAMED else f": {named}"
+    of_sense = [own for own in leading if own.kind != "subject"]
+    if of_sense:
+        statement = f"{opening}{len(of_sense)} of the {tested} tested changed in sense"
+        named = listed(map(_with_date, of_sense[:_NAMED]))
+        statement += f", most of all {named}" if len(of_sense) > _NAMED else f": {named}"
+    else:
+        named = listed(map(_with_date, leading), _NAMED)
+        statement = (
+            f"{opening}none of the {tested} tested changed in sense, but other things are spoken of with {named}"
+        )
     if best != "mix":
         return [claims.found("words", overall, statement), *each]
     fields = listed(dict.fromkeys(claim.field for claim in each if claim.verdict == "mix"))
@@ -49,7 +63,7 @@ def _with_date(confirmed: Confirmed) -> str:
 def _word(confirmed: Confirmed, tested_at: Date, chance: Chance, n_tests: int) -> Claim:
     word, evidence = confirmed.word, confirmed.evidence
     if evidence.verdict != "none":
-        return claims.about_use(word, evidence, confirmed.account, chance)
+        return claims.about_use(word, evidence, confirmed.account, chance).followed_by(_KINDS[confirmed.kind])
     missed = f"a score of up to about {confirmed.detectable(n_tests):.2g} above its floor"
     statement = f"the use of “{word}” from {tested_at} on does not differ beyond chance from that before"
     return claims.not_found(word, evidence, claims.holding(chance) + statement, missed)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms.encoding.cache import UsageVectors
-from diachrony.analyses.terms.encoding.models import Recipe
-from diachrony.analyses.terms.usages import background, contexts_of
+from diachrony.analyses.terms.clusters import typical_words
+from diachrony.analyses.terms.usages import contexts_of
 from diachrony.analysis import MIN_DOCUMENTS, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
@@ -21,13 +20,20 @@ from diachrony.inference.claims import FOUND, Evidence, verdict_of
 from diachrony.inference.comparisons import Comparison
 from diachrony.inference.matching import balanced
 from diachrony.stats import shift
+from diachrony.stats.sampling import quota, sample_by_group
+from diachrony.studies.senses import inventory
+from diachrony.studies.senses.claims import is_absent
+from diachrony.studies.senses.space import REACH, Space
 
-LEAST_USAGES = 10
-_BACKGROUND, _USAGES_A_DOCUMENT = 400, 5
+LEAST_USAGES = 5
+_USAGES_A_DOCUMENT, _NEIGHBOURS = 2, 6
+# So much of the usages must move for the senses to have changed.
+_LEAST_MOVE = 0.15
+KINDS = ("new sense", "lost sense", "shift of senses", "subject")
 TESTS = {
     "word": pl.String,
     **dict.fromkeys(["score", "score_floor", "p", "q", "q_authors"], pl.Float64),
-    "verdict": pl.String,
+    **dict.fromkeys(["verdict", "kind", "neighbours_before", "neighbours_after"], pl.String),
     "n_before": pl.Int64,
     "n_after": pl.Int64,
 }
@@ -47,7 +53,10 @@ class Sample:
 
 @dataclass(frozen=True)
 class Confirmed:
-    """A word's score, tested, and the `account` of its change if it passes. `typical` is a usage from each side."""
+    """A word's score, tested, and the `account` of its change if it passes. `typical` is a usage from each side.
+
+    Its `kind` is one of `KINDS`.
+    """
 
     sample: Sample
     score: shift.Difference
@@ -55,6 +64,7 @@ class Confirmed:
     evidence: Evidence
     account: Account | None
     typical: Hits
+    kind: str | None
 
     @property
     def word(self) -> str:
@@ -78,28 +88,27 @@ def sample(corpus: Corpus, word: str, first_later: int, most: int, seed: int) ->
     return Sample(word, hits, hits.document >= first_later)
 
 
-def confirm(
-    corpus: Corpus, everything: Corpus, samples: list[Sample], recipe: Recipe, chance: Chance
-) -> list[Confirmed]:
-    """The words that have enough usages, tested as one family.
+def sample_over_time(corpus: Corpus, word: str, stretch: np.ndarray, most: int, seed: int) -> Sample:
+    """Up to `most` usages, as many from each stretch of time as it allows, and from as many documents as can be."""
+    hits, random = search(corpus, word).hits(), generator(seed, int(key(word)[:8], 16))
+    hits = hits[sample_by_group(hits.document, _USAGES_A_DOCUMENT, random)]
+    own = stretch[hits.document]
+    hits = hits[sample_by_group(own, quota(np.bincount(own), most), random)]
+    return Sample(word, hits, np.zeros(len(hits), bool))
 
-    Each dimension is standardised against words drawn from `everything`, so no score depends on the other words.
-    """
-    contexts = [
-        contexts_of(everything, background(everything, _BACKGROUND, chance.seed)),
-        *(contexts_of(corpus, each.hits) for each in samples),
-    ]
-    vectors = UsageVectors(corpus, recipe, [context for each in contexts for context in each], words=False).vectors()
-    usual, *own = np.split(vectors, np.cumsum([len(each) for each in contexts[:-1]]))
-    middle, deviation = np.nanmean(usual, axis=0), np.maximum(np.nanstd(usual, axis=0), 1e-6)
+
+def confirm(corpus: Corpus, samples: list[Sample], space: Space, chance: Chance) -> list[Confirmed]:
+    """The words that have enough usages, tested as one family."""
+    contexts = [contexts_of(corpus, each.hits, REACH) for each in samples]
+    directions = space.directions([context for each in contexts for context in each])
     scored = []
-    for each, found in zip(samples, own, strict=True):
-        known = np.isfinite(found).all(axis=1)
+    for each, found in zip(samples, np.split(directions, np.cumsum([len(each) for each in contexts])), strict=False):
+        known = found.any(axis=1)
         if (encoded := Sample(each.word, each.hits[known], each.later[known])).is_enough:
             strata = chance[encoded.hits.document].strata
             weights = None if strata is None else balanced(strata, np.ones(len(strata)), encoded.later)
             if weights is None or weights.any():
-                scored.append((encoded, shift.score((found[known] - middle) / deviation, encoded.later, weights)))
+                scored.append((encoded, shift.score(found[known], encoded.later, weights)))
 
     def test(place: int, n_draws: int = chance.draws) -> Comparison:
         each, score = scored[place]
@@ -109,14 +118,25 @@ def confirm(
     family = comparisons.family(list(run_threads(test, range(len(scored)))), test, chance.level)
     confirmed = []
     for (each, score), tested, evidence in zip(scored, family.tests, Evidence.each(family, chance), strict=True):
-        account, typical, own_chance = None, _typical(each, score.rows), chance[each.hits.document]
+        account, typical, kind, own_chance = None, _typical(each, score.rows), None, chance[each.hits.document]
         if evidence.verdict in FOUND:
             account, leaning = accounts.of_usages(score.rows, own_chance, len(scored), one_step=True)
         if account:
             sides = accounts.typical(account.change, leaning, own_chance, 1)[:2]
             typical = each.hits[np.concatenate([places for _, places in sides])]
-        confirmed.append(Confirmed(each, score, tested, evidence, account, typical))
+            senses = inventory.discover(score.rows, each.hits.document, space.cut, generator(chance.seed, 30))
+            kind = _kind(senses, [span.holds(own_chance.dates) for span in account.change.spans[:2]])
+        confirmed.append(Confirmed(each, score, tested, evidence, account, typical, kind))
     return confirmed
+
+
+def _kind(senses: np.ndarray, sides: list[np.ndarray]) -> str:
+    """A word whose senses keep their shares is only used of other things."""
+    before, after = (np.bincount(senses[side], minlength=senses.max() + 1)[1:] / side.sum() for side in sides)
+    for kind, low, high in (("new sense", before, after), ("lost sense", after, before)):
+        if any(is_absent(*pair) and pair[1] - pair[0] >= _LEAST_MOVE for pair in zip(low, high, strict=True)):
+            return kind
+    return "shift of senses" if min((after - before).max(), (before - after).max()) >= _LEAST_MOVE else "subject"
 
 
 def _typical(sample: Sample, directions: np.ndarray) -> Hits:
@@ -129,7 +149,7 @@ def _typical(sample: Sample, directions: np.ndarray) -> Hits:
     return sample.hits[np.array(chosen)]
 
 
-def tests_table(confirmed: list[Confirmed]) -> pl.DataFrame:
+def tests_table(corpus: Corpus, confirmed: list[Confirmed]) -> pl.DataFrame:
     rows = [
         {
             "word": each.word,
@@ -138,12 +158,20 @@ def tests_table(confirmed: list[Confirmed]) -> pl.DataFrame:
             "q": each.evidence.q,
             "q_authors": each.evidence.q_authors,
             "verdict": verdict_of(each.evidence, each.account.split if each.account else None),
+            "kind": each.kind,
+            **_neighbours(corpus, each.sample),
             "n_before": int((~each.sample.later).sum()),
             "n_after": int(each.sample.later.sum()),
         }
         for each in confirmed
     ]
     return pl.DataFrame(rows, TESTS)
+
+
+def _neighbours(corpus: Corpus, sample: Sample) -> dict[str, str]:
+    lists = typical_words(corpus, sample.hits, sample.later.astype(np.int64))
+    before, after = (", ".join(each.split(", ")[:_NEIGHBOURS]) for each in lists)
+    return {"neighbours_before": before, "neighbours_after": after}
 
 
 def passages_table(corpus: Corpus, confirmed: list[Confirmed]) -> pl.DataFrame:

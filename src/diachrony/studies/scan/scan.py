@@ -1,4 +1,4 @@
-"""The scan. Vectors trained on half the documents choose words and dates, and the other half tests them."""
+"""The scan. One half of the documents chooses words and dates, and the other half tests them."""
 
 from dataclasses import dataclass, replace
 
@@ -6,28 +6,27 @@ import numpy as np
 import polars as pl
 
 from diachrony.analyses.audit.language import without_foreign
-from diachrony.analyses.terms.encoding.choice import choose_recipe
-from diachrony.analyses.terms.encoding.models import find_model
-from diachrony.analyses.vectors.chains import Plan
-from diachrony.analyses.vectors.spaces import TOKENS_A_PERIOD, Spaces
 from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.matching.cql import is_cql
 from diachrony.corpus.search.query import never_occurs, search
 from diachrony.corpus.selection.periods import Periods, When
-from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import TooLittleData
 from diachrony.folding import fold
 from diachrony.inference.chance import Chance, Testing
 from diachrony.inference.claims import FOUND, claims_table
-from diachrony.stats import skipgram
 from diachrony.stats.sampling import sample_by_group
-from diachrony.studies.scan import claims, confirming, ranking
+from diachrony.studies.scan import choosing, claims, confirming, sieve
 from diachrony.studies.scan.confirming import Sample
 from diachrony.studies.scan.turnover import turnover
+from diachrony.studies.senses.space import Space
 from diachrony.wording import listed
 
-_LEAST_TRAINING, _MOST_EPOCHS = 5_000_000, 50
+# For each word that is tested, the encoder glances at so many of the sieve's, and looks again at so many of those.
+_GLANCED_FOR_EACH, _LOOKED_AT_FOR_EACH = 8, 3
+# Usages a side. Among hundreds of words, a glance alone would favour those that were lucky.
+_AT_A_GLANCE, _AT_A_LOOK = 8, 30
+_MOST_STRETCHES = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +63,7 @@ def scan(corpus: Corpus, settings: Settings) -> ScanAnalysis:
         # Letter case means something in CQL.
         words = [word if is_cql(word, False) else fold(word, corpus.language) for word in settings.words]
         settings = replace(settings, words=tuple(dict.fromkeys(words)))
-    corpus, periods, notes = corpus.divide(settings.period, TOKENS_A_PERIOD)
+    corpus, periods, notes = corpus.divide(settings.period)
     # A word that is Latin in some documents and English in others would lead every list.
     if settings.words is None:
         corpus, left_out = without_foreign(corpus)
@@ -89,38 +88,28 @@ def _scan(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings) 
     sizes = np.bincount(period, minlength=len(periods))
     if (sizes >= 2 * MIN_DOCUMENTS).sum() < 2:
         raise TooLittleData(f"A scan needs two periods with {2 * MIN_DOCUMENTS} documents each. Give another --period.")
-    model = find_model(settings.model or default_encoder(corpus.language))
-    layers = round(model.n_layers * 2 / 3) if settings.layers is None else settings.layers
-    recipe = choose_recipe(corpus, settings.model, layers, settings.precision)
-    selecting = _selecting_half(period, chance.largest_units(periods.years[period]), settings.seed)
-    # With little text, a word's vector lags behind a change and dates it late, unless there are more passes.
-    epochs = int(np.clip(_LEAST_TRAINING // corpus.sizes[selecting].sum(), skipgram.Settings.epochs, _MOST_EPOCHS))
-    # Both chains start from vectors of all these documents. From a random start, the early periods' vectors would
-    # differ from the later ones mostly in being less trained.
-    plan = Plan(skipgram.Settings(epochs=epochs), True, 1, settings.seed)
-    spaces = Spaces.train(corpus.subset(selecting), periods, plan, 1, chance.units[selecting])
-    if spaces.usable.sum() < 2:
-        raise TooLittleData("A scan needs two periods with enough text for word vectors. Give a longer --period.")
-    ranked = ranking.rank(spaces)
+    space = Space.of(corpus, settings.model, settings.precision, settings.layers)
+    present, stretch = np.unique(period, return_inverse=True)
+    stretch = stretch * min(len(present), _MOST_STRETCHES) // len(present)
     # With the user's words and only two periods nothing is selected, so every document can serve the test.
-    held_out = settings.words is None or (sizes > 0).sum() > 2
-    tested = ~selecting if held_out else np.ones(len(corpus), bool)
-    if not tested.any():
+    held_out = settings.words is None or len(present) > 2
+    units = chance.largest_units(periods.years[period])
+    selecting = _selecting_half(period, units, settings.seed) if held_out else np.zeros(len(corpus), bool)
+    if selecting.all():
         raise TooLittleData(
             "A scan needs several authors in a period: some to choose the words, and others to test them."
         )
-    testing = corpus.subset(tested)
-    samples, splits, notes = _samples(corpus, testing, periods, ranked, settings)
-    confirmed = confirming.confirm(testing, corpus, samples, recipe, chance[tested])
-    dated = {each.word: each.account.change.turns[0].date for each in confirmed if each.account}
-    nearest = {word: _nearest_edge(periods, date) for word, date in dated.items()}
-    around = ranking.neighbours_around(spaces, list(splits), list((splits | nearest).values()))
-    chosen = pl.DataFrame(
-        [(word, split, *sides) for (word, split), sides in zip(splits.items(), around, strict=True)],
-        {"word": pl.String, "split": pl.Int64, "neighbours_before": pl.String, "neighbours_after": pl.String},
-        orient="row",
-    )
-    table = _table(ranked, chosen, confirming.tests_table(confirmed), periods, settings)
+    testing, notes = corpus.subset(~selecting), []
+    if settings.words is None:
+        ranked = _ranked(corpus, selecting, stretch, units, space, settings)
+    else:
+        ranked = _dated(corpus, selecting, stretch, settings.words, space, settings)
+    samples = _samples(testing, stretch[~selecting], ranked, settings)
+    if settings.words is not None:
+        notes = _untested(corpus, [word for word in settings.words if word not in {each.word for each in samples}])
+    confirmed = confirming.confirm(testing, samples, space, chance[~selecting])
+    starts = periods.frame["start"].gather(period[np.searchsorted(stretch, np.arange(stretch[-1] + 1))])
+    table = _table(ranked, confirming.tests_table(testing, confirmed), starts)
     made = claims_table(claims.about(table, confirmed, chance), chance.date_type)
     tables = Tables(
         words=_with_dates(table, made),
@@ -135,20 +124,79 @@ def _scan(corpus: Corpus, periods: Periods, chance: Chance, settings: Settings) 
         periods=periods,
         n_ranked=ranked.height,
         held_out=bool(held_out),
-        model=model.name,
-        model_identity=model.identity,
-        layers=list(recipe.layers),
-        arithmetic=recipe.arithmetic,
+        model=space.recipe.model.name,
+        model_identity=space.recipe.model.identity,
+        layers=list(space.recipe.layers),
+        arithmetic=space.recipe.arithmetic,
     )
 
 
-def _nearest_edge(periods: Periods, date: np.datetime64) -> int:
-    """The period whose start is nearest to a date, the first aside."""
-    return 1 + int(np.abs(periods.edges[1:-1] - date.astype("M8[D]")).argmin())
+def _ranked(
+    corpus: Corpus, selecting: np.ndarray, stretch: np.ndarray, units: np.ndarray, space: Space, settings: Settings
+) -> pl.DataFrame:
+    """The words that the encoder looked at twice, by what it saw, then those that it glanced at, then the others."""
+    corpus, stretch, random = corpus.subset(selecting), stretch[selecting], generator(settings.seed, 15)
+    half = random.integers(2, size=units.max() + 1)[units[selecting]]
+    sieved = sieve.rank(corpus, stretch, half, random)
+
+    def seen(words: pl.DataFrame, n_usages: int) -> pl.DataFrame:
+        samples = [
+            confirming.sample(corpus, word, int(np.searchsorted(stretch, split)), n_usages, settings.seed)
+            for word, split in words.select("word", "split").rows()
+        ]
+        return choosing.glance(corpus, samples, stretch, space)
+
+    glanced = sieved.head(_GLANCED_FOR_EACH * settings.candidates)
+    places = glanced["sieve_score"].rank() + seen(glanced, _AT_A_GLANCE)["first_score"].rank().fill_null(0)
+    glanced = glanced.sort(places, descending=True, maintain_order=True)
+    looked_at = seen(glanced.head(_LOOKED_AT_FOR_EACH * settings.candidates), _AT_A_LOOK)
+    table = pl.concat([glanced, sieved.slice(glanced.height)])
+    table = table.join(looked_at, on="word", how="left", maintain_order="left")
+    table = table.with_columns(split=pl.coalesce("split_right", "split")).drop("split_right")
+    return table.sort("first_score", descending=True, nulls_last=True, maintain_order=True)
+
+
+def _dated(
+    corpus: Corpus, selecting: np.ndarray, stretch: np.ndarray, words: tuple[str, ...], space: Space, settings: Settings
+) -> pl.DataFrame:
+    """The user's words, each with the split that the selecting half suggests, or else one that divides it evenly."""
+    evenly = []
+    for word in words:
+        before = np.cumsum(np.bincount(stretch, search(corpus, word).counts))
+        evenly.append(int(np.abs(before[:-1] - before[-1] / 2).argmin()) + 1)
+    table = pl.DataFrame({"word": words, "split": evenly})
+    if not selecting.any():
+        return table
+    corpus, stretch = corpus.subset(selecting), stretch[selecting]
+    samples = [confirming.sample_over_time(corpus, word, stretch, settings.usages, settings.seed) for word in words]
+    found = choosing.glance(corpus, samples, stretch, space)
+    return table.with_columns(split=found["split"].fill_null(table["split"]))
+
+
+def _samples(testing: Corpus, stretch: np.ndarray, ranked: pl.DataFrame, settings: Settings) -> list[Sample]:
+    """Of the user's words or the leading ones, those that have enough usages on both sides."""
+    samples: list[Sample] = []
+    chosen = ranked if settings.words else ranked.head(_GLANCED_FOR_EACH * settings.candidates)
+    for word, split in chosen.select("word", "split").rows():
+        sample = confirming.sample(testing, word, int(np.searchsorted(stretch, split)), settings.usages, settings.seed)
+        if sample.is_enough and (settings.words or len(samples) < settings.candidates):
+            samples.append(sample)
+    return samples
+
+
+def _untested(corpus: Corpus, words: list[str]) -> list[str]:
+    rare = [word for word in words if len(search(corpus, word))]
+    notes = [never_occurs(corpus, word) for word in words if word not in rare]
+    if rare:
+        notes.append(
+            f"Not tested, for want of {confirming.LEAST_USAGES} usages in {MIN_DOCUMENTS} documents on each side: "
+            f"{listed(rare, 20)}."
+        )
+    return notes
 
 
 def _with_dates(table: pl.DataFrame, made: pl.DataFrame) -> pl.DataFrame:
-    """A word that changed has the date of its claim. Any other keeps the date that its vectors suggest."""
+    """A word that changed has the date of its claim. Any other keeps the date that it was chosen with."""
     dates = made.filter(~pl.col("headline")).select("date", "date_low", "date_high", "shape", word="subject")
     suggested, kind = pl.col("tested_at"), made.schema["date"]
     if table.schema["tested_at"] != kind:
@@ -159,53 +207,16 @@ def _with_dates(table: pl.DataFrame, made: pl.DataFrame) -> pl.DataFrame:
     return table.select(*leading, pl.exclude(leading))
 
 
-def _samples(
-    corpus: Corpus, testing: Corpus, periods: Periods, ranked: pl.DataFrame, settings: Settings
-) -> tuple[list[Sample], dict[str, int], list[str]]:
-    """The samples to test, each word's split, and notes on the user's words that cannot be tested."""
-    known, period = dict(ranked.select("word", "split").rows()), periods.of(testing.days)
-    samples, splits, notes, rare = [], {}, [], []
-    for word in (
-        ranked.filter("content")["word"].head(20 * settings.candidates) if settings.words is None else settings.words
-    ):
-        split = known.get(word) or _even_split(testing, period, word)
-        sample = confirming.sample(testing, word, int(np.searchsorted(period, split)), settings.usages, settings.seed)
-        if sample.is_enough:
-            samples.append(sample)
-            splits[word] = split
-        elif settings.words is not None and not len(search(corpus, word)):
-            notes.append(never_occurs(corpus, word))
-        elif settings.words is not None:
-            rare.append(word)
-        if settings.words is None and len(samples) == settings.candidates:
-            break
-    if rare:
-        notes.append(
-            f"Not tested, for want of {confirming.LEAST_USAGES} usages in {MIN_DOCUMENTS} documents on each side: "
-            f"{listed(rare, 20)}."
-        )
-    return samples, splits, notes
+def _table(ranked: pl.DataFrame, tests: pl.DataFrame, starts: pl.Series) -> pl.DataFrame:
+    """Changes of sense come first, by how far they lie above their floors.
 
-
-def _even_split(corpus: Corpus, period: np.ndarray, word: str) -> int:
-    """For a word without vectors, the period that divides its usages most evenly."""
-    before = np.cumsum(np.bincount(period, search(corpus, word).counts))
-    return int(np.abs(before - before[-1] / 2).argmin()) + 1
-
-
-def _table(
-    ranked: pl.DataFrame, chosen: pl.DataFrame, tests: pl.DataFrame, periods: Periods, settings: Settings
-) -> pl.DataFrame:
-    """Confirmed words first. An untested word's score is its place in the vectors' ranking, from 0 down to -1."""
-    table = ranked.drop("content").with_columns(place=-pl.int_range(1, pl.len() + 1) / pl.len())
-    if settings.words is not None:
-        table = pl.DataFrame({"word": settings.words}, {"word": pl.String}).join(table, on="word", how="left")
-    table = table.join(chosen, on="word", how="left").join(tests, on="word", how="left")
-    starts = periods.frame["start"]
-    table = table.with_columns(
-        pl.col("score").fill_null(pl.col("place")),
-        tested_at=starts.gather(table["split_right"].fill_null(table["split"])),
+    An untested word's score is its place in the ranking, from 0 down to -1.
+    """
+    table = ranked.with_columns(
+        place=-pl.int_range(1, pl.len() + 1) / pl.len(), tested_at=starts.gather(ranked["split"])
     )
-    passes = [pl.col("verdict").eq_missing(verdict) for verdict in FOUND]
-    table = table.sort(*passes, "score", "word", descending=[True, True, True, False], nulls_last=True)
-    return table.drop("place", "split", "split_right")
+    table = table.join(tests, on="word", how="left").with_columns(pl.col("score").fill_null(pl.col("place")))
+    has_changed = pl.col("verdict").is_in(FOUND).fill_null(False)
+    order = [has_changed & pl.col("kind").ne_missing("subject"), has_changed, pl.col("verdict").eq_missing("change")]
+    excess = pl.col("score") - pl.col("score_floor").fill_null(1)
+    return table.sort(*order, excess, "word", descending=[True] * 4 + [False]).drop("place", "split")

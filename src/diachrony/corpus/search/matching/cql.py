@@ -38,6 +38,7 @@ _ATTRIBUTES = {
     **dict.fromkeys(["tag", "xpos"], "tag"),
     **dict.fromkeys(["pos", "upos"], "pos"),
     "grammar": "grammar",
+    "sense": "sense",
 }
 _UNIVERSAL = "ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X"
 _LITERAL = re.compile(r"(?:\\[^\w\s]|[^\\.^$*+?()\[\]{}|])+")
@@ -172,7 +173,7 @@ class _Parser:
             self.expect(")")
         else:
             if self.next.lower() not in _ATTRIBUTES:
-                self.fail("word, lemma, tag, pos or grammar")
+                self.fail("word, lemma, tag, pos, grammar or sense")
             name = self.take().lower()
             if self.next not in ("=", "!=", "==", "!=="):
                 self.fail("= or !=")

@@ -9,7 +9,7 @@ from diachrony.corpus.search.matching.patterns import ESCAPE_OR_CLASS, Near, Phr
 from diachrony.errors import DiachronyError
 
 LONGEST_QUERY, DEEPEST_NESTING = 100_000, 50
-_PREFIXED = re.compile(r"(word|lemma|tag|pos|grammar):(.+)", re.IGNORECASE)
+_PREFIXED = re.compile(r"(word|lemma|tag|pos|grammar|sense):(.+)", re.IGNORECASE)
 _NEAR = r"\s(?i:near)/(\d{1,9})\s"
 _WITHIN_SENTENCE = re.compile(r"\s(?i:within)\s+(?:s|<\s*s\s*/?>)\s*$")
 # In a query's outline, everything inside quotation marks and brackets is blanked out.

@@ -11,7 +11,7 @@ ESCAPE_OR_CLASS = r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]"
 
 @dataclass(frozen=True)
 class Value:
-    """A word, lemma or tag. `attribute` is word, lemma, tag, pos or grammar."""
+    """A word, lemma or tag. `attribute` is word, lemma, tag, pos, grammar or sense."""
 
     attribute: str
     text: str
