@@ -135,7 +135,7 @@ class Batches(torch.utils.data.Dataset):
         return group
 
     def __getitem__(self, step):
-        """The inputs, and (groups, usages, usages) of likeness and of whether a pair has two different texts."""
+        """The inputs, each group's rows in them, each pair's likeness, and whether a pair has two different texts."""
         draws, contexts, likeness, is_pair = random.Random(step), [], [], []
         for _ in range(self._n_groups):
             group = self._group(draws)
@@ -143,7 +143,10 @@ class Batches(torch.utils.data.Dataset):
             texts = [(usage.left, usage.right) for _, usage in group]
             is_pair.append([[first != second for first in texts] for second in texts])
             contexts += [cropped(*(aged(each[:3], draws) if draws.random() < _AGED else each[:3])) for _, each in group]
-        return tensors(self._tokenizer, contexts, 4), torch.tensor(likeness).float(), torch.tensor(is_pair)
+        # A rare sense has few usages, which a group then holds twice.
+        distinct = list(dict.fromkeys(contexts))
+        rows = torch.tensor([distinct.index(context) for context in contexts]).view(-1, GROUP)
+        return tensors(self._tokenizer, distinct, 4), rows, torch.tensor(likeness).float(), torch.tensor(is_pair)
 
 
 def _lendable(sense):

@@ -50,6 +50,19 @@ class Adapted(torch.nn.Module):
     def forward(self, parts):
         return functional.normalize(self.head((self.pooled(parts) - self.mean) / self.deviation))
 
+    @torch.no_grad()
+    def standardise(self, batches):
+        self.deviation, self.mean = torch.std_mean(torch.cat([self.pooled(parts) for parts in batches]), dim=0)
+
+    @torch.no_grad()
+    def start_from(self, arrays, batches):
+        """Become the adapter that has these exported arrays."""
+        self.network.load_state_dict(arrays, strict=False)
+        self.standardise(batches)
+        projection = arrays["projection"].to(DEVICE)
+        self.head.weight.copy_(projection.T * self.deviation)
+        self.head.bias.copy_(arrays["offset"].to(DEVICE) + self.mean @ projection)
+
     def learned(self):
         """What training changes."""
         state = self.state_dict()

@@ -12,11 +12,11 @@ import validation
 from batches import GROUP, Batches
 from lexicon import Lexicon
 from network import DEVICE, Adapted
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
 _DEFINER = "sentence-transformers/all-MiniLM-L6-v2"
-_WARMING_STEPS, _STEPS_A_CHECKPOINT = 30, 50
+_STANDARDISING_STEPS, _WARMING_STEPS, _STEPS_A_CHECKPOINT = 10, 30, 50
 
 
 def read_arguments():
@@ -27,6 +27,7 @@ def read_arguments():
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"), help="WordNet 3.0's data files")
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--languages", nargs="+", default=["en"], help="those of MCL-WiC to validate on")
+    parser.add_argument("--start", type=Path, help="an adapter to go on from, with the same layers and rank")
     parser.add_argument("--steps", type=int, default=800)
     parser.add_argument("--groups", type=int, default=8, help=f"words in a step, each with {GROUP} usages")
     parser.add_argument("--strangers", type=float, default=0.6, help="the share of groups with another word's sense")
@@ -50,9 +51,9 @@ def define(lexicon):
     return torch.nn.functional.normalize(torch.cat(vectors).float()).cpu().numpy()[order.argsort()]
 
 
-def loss_of(model, parts, likeness, is_pair):
+def loss_of(model, parts, rows, likeness, is_pair):
     """Each pair's cosine is to be its likeness. Unrelated senses may lie further apart than that."""
-    groups = model(parts).view(len(likeness), GROUP, -1)
+    groups = model(parts)[rows]
     cosines, likeness = groups @ groups.mT, likeness.to(DEVICE)
     errors = torch.where(likeness == 0, cosines.clamp(min=0), cosines) - likeness
     return errors[is_pair.to(DEVICE)].square().mean()
@@ -62,14 +63,15 @@ def train(model, batches, arguments):
     weights = [each for each in model.parameters() if each.requires_grad]
     optimiser = torch.optim.AdamW(weights, weight_decay=0.01, fused=True)
     checkpoint, first, losses = arguments.work / f"{arguments.out.stem}.pt", 0, []
+    usual = (batches[step][0] for step in range(_STANDARDISING_STEPS))
     if checkpoint.exists():
         first, learned, state = torch.load(checkpoint)
         model.load_state_dict(learned, strict=False)
         optimiser.load_state_dict(state)
+    elif arguments.start:
+        model.start_from(load_file(arguments.start), usual)
     else:
-        with torch.no_grad():
-            usual = torch.cat([model.pooled(batches[step][0]) for step in range(10)])
-        model.deviation, model.mean = torch.std_mean(usual, dim=0)
+        model.standardise(usual)
     steps = range(first, arguments.steps)
     loader = torch.utils.data.DataLoader(batches, None, sampler=steps, num_workers=3 if DEVICE == "cuda" else 0)
     for step, batch in zip(steps, loader, strict=True):
