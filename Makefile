@@ -19,8 +19,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/diachrony demo
 
+# Threads that spin while they wait would take the core of the other process.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
+	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

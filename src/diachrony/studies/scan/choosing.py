@@ -14,22 +14,24 @@ from diachrony.studies.senses.space import Space
 # Tokens on each side of a usage. A glance is enough here, and takes half the time.
 _REACH = 12
 _A_SIDE = 3
-# The best of many splits in many words lies about so many standard errors high by chance, which favours rare words.
-_ERRORS = 3.0
 
 
-def glance(corpus: Corpus, samples: Sequence[Sample], stretch: np.ndarray, space: Space) -> pl.DataFrame:
+def glance(
+    corpus: Corpus, samples: Sequence[Sample], stretch: np.ndarray, space: Space, errors: float = 0
+) -> pl.DataFrame:
     """For each word its `split`, the stretch that parts its usages best, and its `first_score` there."""
     contexts = [contexts_of(corpus, each.hits, _REACH) for each in samples]
     directions = space.directions([context for each in contexts for context in each])
     rows = []
     for sample, own in zip(samples, np.split(directions, np.cumsum([len(each) for each in contexts])), strict=False):
-        rows.append((sample.word, *_best_split(own, sample.hits.document, stretch)))
+        rows.append((sample.word, *_best_split(own, sample.hits.document, stretch, errors)))
     return pl.DataFrame(rows, {"word": pl.String, "split": pl.Int64, "first_score": pl.Float64}, orient="row")
 
 
-def _best_split(directions: np.ndarray, document: np.ndarray, stretch: np.ndarray) -> tuple[int | None, float | None]:
-    """The score is the squared distance between the sides' means, less what chance gives and some standard errors."""
+def _best_split(
+    directions: np.ndarray, document: np.ndarray, stretch: np.ndarray, errors: float
+) -> tuple[int | None, float | None]:
+    """The score is the squared distance between the sides' means, less what chance gives and so many standard `errors`."""
     documents, row = np.unique(document, return_inverse=True)
     rows = sum_rows(row, directions, len(documents)) / np.bincount(row)[:, None] if len(row) else directions
     own, n = stretch[documents], len(documents)
@@ -40,6 +42,6 @@ def _best_split(directions: np.ndarray, document: np.ndarray, stretch: np.ndarra
     spread, variances = n / (cuts * (n - cuts)), np.linalg.svdvals(centred) ** 2 / (n - 1)
     distances = np.sum(centred.cumsum(axis=0)[cuts - 1] ** 2, axis=1) * spread**2
     cut = int(np.argmax(distances / spread))
-    score = distances[cut] - spread[cut] * (variances.sum() + _ERRORS * np.sqrt(2 * np.sum(variances**2)))
+    score = distances[cut] - spread[cut] * (variances.sum() + errors * np.sqrt(2 * np.sum(variances**2)))
     # The change came somewhere between two documents.
     return int(own[cuts[cut] - 1] + own[cuts[cut]]) // 2 + 1, float(score)

@@ -26,6 +26,9 @@ from diachrony.wording import listed
 _GLANCED_FOR_EACH, _LOOKED_AT_FOR_EACH = 8, 3
 # Usages a side. Among hundreds of words, a glance alone would favour those that were lucky.
 _AT_A_GLANCE, _AT_A_LOOK = 8, 30
+# The best of many splits in many words lies about so many standard errors high by chance, which favours rare words.
+# A glance is not marked down so: its errors outweigh its scores, and are greatest for words with several senses.
+_ERRORS = 3.0
 _MOST_STRETCHES = 30
 
 
@@ -139,17 +142,17 @@ def _ranked(
     half = random.integers(2, size=units.max() + 1)[units[selecting]]
     sieved = sieve.rank(corpus, stretch, half, random)
 
-    def seen(words: pl.DataFrame, n_usages: int) -> pl.DataFrame:
+    def seen(words: pl.DataFrame, n_usages: int, errors: float = 0) -> pl.DataFrame:
         samples = [
             confirming.sample(corpus, word, int(np.searchsorted(stretch, split)), n_usages, settings.seed)
             for word, split in words.select("word", "split").rows()
         ]
-        return choosing.glance(corpus, samples, stretch, space)
+        return choosing.glance(corpus, samples, stretch, space, errors)
 
     glanced = sieved.head(_GLANCED_FOR_EACH * settings.candidates)
     places = glanced["sieve_score"].rank() + seen(glanced, _AT_A_GLANCE)["first_score"].rank().fill_null(0)
     glanced = glanced.sort(places, descending=True, maintain_order=True)
-    looked_at = seen(glanced.head(_LOOKED_AT_FOR_EACH * settings.candidates), _AT_A_LOOK)
+    looked_at = seen(glanced.head(_LOOKED_AT_FOR_EACH * settings.candidates), _AT_A_LOOK, _ERRORS)
     table = pl.concat([glanced, sieved.slice(glanced.height)])
     table = table.join(looked_at, on="word", how="left", maintain_order="left")
     table = table.with_columns(split=pl.coalesce("split_right", "split")).drop("split_right")

@@ -1,6 +1,7 @@
 """A word's senses as tables: what each is, who had it first, and its share over time."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -133,10 +134,11 @@ def _accuracy(analysis: SenseAnalysis, path: Path) -> list[str]:
     ]
 
 
-def _stands_alone(context: Context, language: str) -> bool:
-    """Whether no content word follows the target."""
-    following = re.match(r"[ -](\w+)", context.text[context.spans[0][1] :])
-    return not following or fold_word(following[1], language) in stop_words(language)
+def _following(context: Context, language: str) -> str:
+    """The word right after the target, if that is a content word."""
+    found = re.match(r"[ -](\w+)", context.text[context.spans[0][1] :])
+    word = fold_word(found[1], language) if found else ""
+    return "" if word in stop_words(language) else word
 
 
 class _Senses:
@@ -150,19 +152,27 @@ class _Senses:
         for members in (decision.sense == number for number in self._numbers):
             self._typicality[members] = decider.directions[members] @ decider.directions[members].mean(axis=0)
         # Before a noun, as in "energy policy", any adjective could stand in a word's place.
-        alone = np.array([_stands_alone(context, usages.corpus.language) for context in decider.contexts])
-        allowed = alone | (np.bincount(decision.sense, alone) < _EXAMPLES)[decision.sense]
+        self._following = np.array([_following(context, usages.corpus.language) for context in decider.contexts])
+        alone = self._following == ""
+        is_seldom_alone = np.bincount(decision.sense, alone) < _EXAMPLES
+        allowed = alone | is_seldom_alone[decision.sense]
         typical = [
             [decider.contexts[place] for place in self._typical(number, allowed, _TYPICAL)] for number in self._numbers
         ]
         self._words = dict(zip(self._numbers, substitutes(space.corpus, space.recipe.model, typical), strict=True))
         self._neighbours = typical_words(usages.corpus, usages.hits, decision.sense)
-        self._senses = {number: self._sense(number) for number in self._numbers}
+        is_modifier = is_seldom_alone & ~is_seldom_alone[self._numbers].all()
+        self._senses = {number: self._sense(number, is_modifier[number]) for number in self._numbers}
         self._names = {RARE: RARE_NAME} | {number: sense.name for number, sense in self._senses.items()}
 
-    def _sense(self, number: int) -> Sense:
+    def _sense(self, number: int, is_modifier: bool) -> Sense:
+        """A sense in which the word only stands before others is better known by those."""
         if name := self._decision.names.get(number):
             return Sense(name, f"named “{name}”")
+        following = Counter(self._following[(self._decision.sense == number) & (self._following != "")].tolist())
+        if is_modifier and (words := [word for word, _ in following.most_common(3)]):
+            called = f"found before {listed((f'“{each}”' for each in words), 3, 'or')}"
+            return Sense(f"{number}: before {', '.join(words)}", called)
         if words := self._words[number][:3]:
             return Sense(f"{number}: {', '.join(words)}", f"like {listed((f'“{each}”' for each in words), 3, 'or')}")
         words = self._neighbours[number].split(", ")[:3] if self._neighbours[number] else []
@@ -241,6 +251,7 @@ class _Senses:
 
     def _timeline(self, table: pl.DataFrame, floors: pl.DataFrame) -> pl.DataFrame:
         """Under `--adjust`, the tested share is not the plain one, and stands beside it."""
+        floors = floors.with_columns(pl.col("share_floor", "share_high").clip(upper_bound=1))
         floors = floors.rename({"share": "share_adjusted"}) if self._settings.adjust else floors.drop("share")
         table = table.filter(pl.col("n_usages").sum().over("sense") > 0).sort("sense", "period")
         table = table.join(floors.cast({"sense": pl.Int64}), on=["period", "sense"], how="left", maintain_order="left")
