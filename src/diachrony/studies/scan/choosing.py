@@ -31,7 +31,7 @@ def glance(
 def _best_split(
     directions: np.ndarray, document: np.ndarray, stretch: np.ndarray, errors: float
 ) -> tuple[int | None, float | None]:
-    """The score is the squared distance between the sides' means, less what chance gives and so many standard `errors`."""
+    """The score is the squared distance between the sides' means, less chance's and so many standard `errors`."""
     documents, row = np.unique(document, return_inverse=True)
     rows = sum_rows(row, directions, len(documents)) / np.bincount(row)[:, None] if len(row) else directions
     own, n = stretch[documents], len(documents)
