@@ -15,8 +15,8 @@ def listed(items: Iterable[object], most: int | None = None, conjunction: str = 
     return f"{', '.join(texts[:-1])} {conjunction} {texts[-1]}" if len(texts) > 1 else "".join(texts)
 
 
-def quoted(words: Iterable[object]) -> str:
-    return listed(f"“{word}”" for word in words)
+def quoted(words: Iterable[object], conjunction: str = "and") -> str:
+    return listed((f"“{word}”" for word in words), conjunction=conjunction)
 
 
 def probability(value: float | None, letter: str = "p") -> str:

@@ -33,7 +33,7 @@ from diachrony.studies.senses.inventory import RARE
 from diachrony.studies.senses.labels import Labels, Term
 from diachrony.studies.senses.space import Space
 from diachrony.studies.senses.substitutes import substitutes
-from diachrony.wording import listed, percent, plural, quoted
+from diachrony.wording import percent, plural, quoted
 
 RARE_NAME = "other uses"
 _SURE, _DOUBTFUL, _TYPICAL, _EXAMPLES, _MOST_USAGES = 0.9, 20, 10, 3, 1_000_000
@@ -169,16 +169,18 @@ class _Senses:
         """A sense in which the word only stands before others is better known by those."""
         if name := self._decision.names.get(number):
             return Sense(name, f"named “{name}”")
-        following = Counter(self._following[(self._decision.sense == number) & (self._following != "")].tolist())
-        if is_modifier and (words := [word for word, _ in following.most_common(3)]):
-            called = f"found before {listed((f'“{each}”' for each in words), 3, 'or')}"
-            return Sense(f"{number}: before {', '.join(words)}", called)
+        if is_modifier and (words := self._commonest_following(number)):
+            return Sense(f"{number}: before {', '.join(words)}", f"found before {quoted(words, 'or')}")
         if words := self._words[number][:3]:
-            return Sense(f"{number}: {', '.join(words)}", f"like {listed((f'“{each}”' for each in words), 3, 'or')}")
+            return Sense(f"{number}: {', '.join(words)}", f"like {quoted(words, 'or')}")
         words = self._neighbours[number].split(", ")[:3] if self._neighbours[number] else []
         if words:
             return Sense(f"{number}: near {', '.join(words)}", f"that goes with {quoted(words)}")
         return Sense(str(number), f"numbered {number}")
+
+    def _commonest_following(self, number: int) -> list[str]:
+        following = Counter(self._following[(self._decision.sense == number) & (self._following != "")].tolist())
+        return [word for word, _ in following.most_common(3)]
 
     def _typical(self, number: int, allowed: np.ndarray, most: int) -> np.ndarray:
         """The places of a sense's most typical usages, each from another document. Short lines come first."""
