@@ -1,6 +1,6 @@
 """Study how words, concepts and style change in dated text."""
 
-from diachrony.api.corpora import export, info, ingest, open
+from diachrony.api.corpora import export, info, ingest, open, spellings
 from diachrony.api.divergences import compare, divergence, entropy, style
 from diachrony.api.lookups import collocates, concordance, frequency
 from diachrony.api.models import scan, topics, vectors
@@ -30,6 +30,7 @@ __all__ = [
     "repeat",
     "scan",
     "senses",
+    "spellings",
     "study",
     "style",
     "term",

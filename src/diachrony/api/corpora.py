@@ -12,7 +12,7 @@ from diachrony.progress import say
 
 if TYPE_CHECKING:
     from diachrony.api.results import Result
-    from diachrony.api.typed_results import Info
+    from diachrony.api.typed_results import Info, Spellings
     from diachrony.corpus.corpus import Corpus
     from diachrony.corpus.store.ingesting import Mode
     from diachrony.corpus.store.layout import Manifest
@@ -55,6 +55,7 @@ def read_into(
     language: str | None = None,
     pipeline: str | None = None,
     spelling: File | None = None,
+    standardise: bool | None = None,
     keyword: Texts = (),
     **reading: Any,
 ) -> "Corpus":
@@ -63,6 +64,7 @@ def read_into(
     from diachrony.corpus import executor
     from diachrony.corpus.corpus import Corpus
     from diachrony.corpus.search.keywords import check_keywords, with_keywords
+    from diachrony.corpus.standard.layer import standard_of
     from diachrony.corpus.store import ingesting
     from diachrony.corpus.store.files import key
     from diachrony.corpus.store.integrity import read_checked
@@ -76,7 +78,7 @@ def read_into(
     names = tuple(name for text in many(columns) for name in text.replace(",", " ").split())
     options, stored = ReadOptions(columns=names, **reading), ingesting.claim_folder(folder)
     # A study's options say all there is to say, so that its run.json can repeat it.
-    settings = _settings(None if mode in ("mirror", "extend") else stored, language, pipeline, spelling)
+    settings = _settings(None if mode in ("mirror", "extend") else stored, language, pipeline, spelling, standardise)
     fingerprint = None
     if all(isinstance(source, str | Path) for source in given):
         files = [
@@ -97,11 +99,12 @@ def read_into(
         say(f"{counts} See {folder / 'problems.csv'}")
     if warning := language_warning(corpus):
         say(warning)
+    standard_of(corpus.store)
     return corpus
 
 
 def _settings(
-    stored: "Manifest | None", language: str | None, pipeline: str | None, spelling: File | None
+    stored: "Manifest | None", language: str | None, pipeline: str | None, spelling: File | None, standardise: bool | None
 ) -> "Manifest":
     """What is not given stays as the corpus has it."""
     from diachrony.corpus.store.layout import Manifest
@@ -118,7 +121,9 @@ def _settings(
         pipeline = str(Path(pipeline).resolve()) if Path(pipeline).is_dir() else pipeline
     default = stored.pipeline if stored and stored.language == code else languages.default_pipeline(code)
     table = read_spelling(spelling, code).table if spelling else stored.spelling if stored else {}
-    return Manifest(code, pipeline or default, table)
+    if standardise is None:
+        standardise = stored.standardise if stored else True
+    return Manifest(code, pipeline or default, table, standardise=standardise)
 
 
 def ingest_account(corpus: "Corpus") -> "Result":
@@ -139,6 +144,24 @@ def info(corpus: Source, *, period: Time = None, by: str | None = None, **shared
 
     corpus = selected(corpus, shared)
     return Info(corpus, audit(corpus, Settings(period=period, by=by)), sections.info)
+
+
+@verb
+def spellings(corpus: Source, *, corrections: File | None = None, **shared: Unpack[Shared]) -> "Spellings":
+    """The standard forms that were learned for old spellings, capitals and misreadings.
+
+    Parameters
+    ----------
+    corrections
+        A table with the columns printed and standard, such as an edited spellings.csv. It is kept with the corpus.
+    """
+    from diachrony.analyses.spellings.spellings import Settings, spellings
+    from diachrony.api.typed_results import Spellings
+    from diachrony.report.sections import spellings as sections
+
+    corpus = selected(corpus, shared)
+    settings = Settings(corrections=None if corrections is None else str(corrections))
+    return Spellings(corpus, spellings(corpus, settings), sections.spellings)
 
 
 @verb

@@ -27,7 +27,7 @@ def topics(
     topics: int = 30,
     iterations: int = 1000,
     burn_in: int = 200,
-    unit: str = "word",
+    unit: str = "standard",
     stop_words: File | None = None,
     min_count: int = 5,
     groups: int | None = None,

@@ -38,6 +38,7 @@ class Reading(TypedDict, total=False):
     language: str | None
     pipeline: str | None
     spelling: File | None
+    standardise: bool | None
     keyword: Texts
 
 
@@ -56,7 +57,7 @@ class Studying(Reading, Shared, total=False):
 FLAGS = {"start": "--from", "end": "--to"}
 HELP = {
     "corpus": "A corpus, as `ingest` made it.",
-    "query": 'A word, a phrase ("fixed air"), a prefix (phlogist*), several joined by |, "air NEAR/5 water", or CQL.',
+    "query": 'A word, a phrase ("fixed air"), a prefix (phlogist*), any spelling (show~), several joined by |, "air NEAR/5 water", or CQL.',
     "period": "10 or 10y, 3m, 7d, or edges such as 1700,1750,1800. By default, a round width that the data support.",
     "by": "A metadata field, such as journal. Each of its groups is analysed apart.",
     "adjust": "A metadata field, such as journal, whose mix is held fixed. Only change within its groups counts.",
@@ -75,8 +76,9 @@ HELP = {
     "language": "A code or name, such as deu or Latin. It chooses pipeline, stop words and encoder. By default, en.",
     "pipeline": "The spaCy pipeline for lemmas, tags and parses: a name or a folder.",
     "spelling": "A table of two columns: a variant, and the spelling that replaces it.",
+    "standardise": "Give each word a standard form, free of old capitals, spellings and misreadings. On by default.",
     "keyword": "Take only documents whose text or title has a match of this query. May be repeated.",
-    "unit": "word, lemma, phrase (words, with settled phrases as one), or pos3 for part-of-speech trigrams.",
+    "unit": "word (as printed), standard, lemma, phrase (words, with settled phrases as one), or pos3 for trigrams of tags.",
     "smoothing": "The weight of the whole corpus in each side's distribution.",
     "min_count": "How often a feature must occur in the corpus.",
     "all_tokens": "Count punctuation, numbers and single letters too.",

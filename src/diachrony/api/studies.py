@@ -97,7 +97,7 @@ def study(
         isinstance(given[0], Corpus)
         or (isinstance(given[0], str | Path) and (is_corpus(Path(given[0])) or _is_bare_study(Path(given[0]))))
     ):
-        if unused := [name for name, value in reading.items() if value]:
+        if unused := [name for name, value in reading.items() if value or value is False]:
             raise DiachronyError(
                 f"--{unused[0].replace('_', '-')} is for reading files, but {given[0]} is a corpus already."
             )

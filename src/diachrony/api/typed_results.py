@@ -37,8 +37,17 @@ class Info(Result):
     """Documents in another language, to pass to `exclude`."""
     breaks: pl.DataFrame
     """Dates at which the quality of the text breaks."""
+    quality: pl.DataFrame
+    """Each document's share of words that were read rightly."""
     skipped: pl.DataFrame
     """What the last ingest could not use."""
+
+
+class Spellings(Result):
+    spellings: pl.DataFrame
+    """Each printed word that has another standard form, or is debris, with its count and an example."""
+    totals: pl.DataFrame
+    """How many forms and tokens each kind of change has."""
 
 
 class Concordance(Result):

@@ -15,11 +15,12 @@ lazy from diachrony.api.results import check_output
 lazy from diachrony.cli.printing import show
 
 _ORDER = (
-    "demo study ingest info concordance frequency collocates divergence compare style entropy senses term adapt "
+    "demo study ingest info spellings concordance frequency collocates divergence compare style entropy senses term adapt "
     "topics vectors scan explore export repeat"
 )
 _TYPES: dict[Any, Any] = {
     bool: bool,
+    bool | None: bool | None,
     int: int,
     int | None: int | None,
     float: float,
@@ -39,7 +40,7 @@ def _for_command(parameter: Parameter) -> Parameter:
         "name": FLAGS.get(parameter.name),
         "show_default": parameter.default not in (None, (), False),
     }
-    if parameter.default is not True:
+    if parameter.default is not True and kind != bool | None:
         settings["negative"] = ()
     if parameter.name in Selecting.__annotations__:
         settings["group"] = _SELECTING

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.search import index, phrases, senses
+from diachrony.corpus import columns
+from diachrony.corpus.search import index
 from diachrony.corpus.selection import filters, origins, periods, several
 from diachrony.corpus.selection.periods import Periods, Unit, Width
+from diachrony.corpus.standard.layer import Standard, standard_of
 from diachrony.corpus.store.fields import with_derived_fields
 from diachrony.corpus.store.files import key
 from diachrony.corpus.store.integrity import read_rows
@@ -50,6 +52,10 @@ class Corpus:
         if not texts:
             return self
         everything, corpus = with_derived_fields(self.store), self.with_current_fields()
+        if "quality" not in everything.columns and any(filters.field_in(text) == "quality" for text in texts):
+            if not self.store.manifest.standardise:
+                raise DiachronyError("The documents have no quality, because they were read with --no-standardise.")
+            everything = everything.with_columns(self.standard.quality["quality"].fill_null(1).cast(pl.String))
         for text in texts:
             chosen = pl.col("id").is_in(everything["id"].filter(filters.select(everything, text)).implode())
             corpus = corpus._narrowed(chosen, repr(text), where=[*corpus.selection.get("where", []), text])
@@ -161,12 +167,12 @@ class Corpus:
         return np.split(np.arange(len(self)), np.flatnonzero(np.diff(np.cumsum(self.sizes) >> 20)) + 1)
 
     def column(self, name: str) -> index.Column:
-        """The tokens' words, forms, named senses, phrases, lemmas or tags. The last three are made now if need be."""
-        if name == "sense":
-            return senses.column(self.store)
-        if name == "phrase":
-            return phrases.column(self.store, self.column("word"))
-        return index.column(self.store, name, self.documents["shard"])
+        """The tokens' printed or standard words, named senses, phrases, lemmas or tags, made now if need be."""
+        return columns.column(self.store, name, self.documents["shard"])
+
+    @property
+    def standard(self) -> Standard:
+        return standard_of(self.store)
 
     def values(self, name: str, option: str = "--by") -> pl.Series:
         """A metadata field as text, with a name for missing values."""

@@ -17,9 +17,9 @@ from diachrony.inference.families import Family, q_values
 from diachrony.inference.mixes import NOTABLE, Split
 from diachrony.wording import capitalised, listed, probability
 
-Verdict = Literal["change", "authors", "mix", "none", "untestable"]
+Verdict = Literal["change", "authors", "mix", "artefact", "none", "untestable"]
 FOUND = ("change", "authors")
-VERDICTS = (*FOUND, "mix", "none", "untestable")
+VERDICTS = (*FOUND, "mix", "artefact", "none", "untestable")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ _ORDER = ("senses", "term", "lemmas", "phrases", "words", "topics", "style", "sc
 _LINES = {
     "found": "Also found",
     "mix": "Only a shift in the mix of sources",
+    "artefact": "Only a break in the quality of the text",
     "none": "Nothing beyond chance",
     "untestable": "Not tested",
 }

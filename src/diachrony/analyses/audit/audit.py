@@ -13,6 +13,7 @@ from diachrony.analyses.audit.duplicates import find_duplicates
 from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables
 from diachrony.corpus.corpus import MOST_GROUPS, NOBODY, Corpus
 from diachrony.corpus.search.counts import all_counts
+from diachrony.corpus.search.passages import date_text
 from diachrony.corpus.selection.periods import Periods, When, labels, moment
 from diachrony.corpus.store.integrity import read_checked
 from diachrony.corpus.words.languages import language_name
@@ -51,7 +52,7 @@ def quality_breaks(corpus: Corpus, capitals: bool) -> np.ndarray:
         found = quality.find_breaks(counts, quality.noise(counts) | (quality.capitals(corpus) if capitals else {}))
         return np.array([moment(date, "A break") for date in found["date"]], "M8[D]")
 
-    return corpus.store.remembered(("breaks", corpus.identity, capitals), find)
+    return corpus.store.remembered(("breaks", corpus.identity, corpus.standard.key, capitals), find)
 
 
 def _inspect(corpus: Corpus) -> tuple[dict[str, np.ndarray], pl.DataFrame, pl.DataFrame, pl.DataFrame, int]:
@@ -65,13 +66,15 @@ def _inspect(corpus: Corpus) -> tuple[dict[str, np.ndarray], pl.DataFrame, pl.Da
 
 def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
     corpus, periods, notes = corpus.divide(settings.period)
-    inspected = corpus.store.remembered(("audit", corpus.identity), lambda: _inspect(corpus))
+    inspected = corpus.store.remembered(("audit", corpus.identity, corpus.standard.key), lambda: _inspect(corpus))
     noise, foreign, duplicates, breaks, n_words = inspected
     documents = corpus.documents.select("id", "n_tokens", period=periods.of(corpus.days))
     overall = _sizes(documents.with_columns(**noise), periods)
     few = [name for name in corpus.origins if corpus.memberships(name)["value"].n_unique() <= MOST_GROUPS]
     field = settings.by or next(iter(few), None)
     tables = Tables(timeline=overall, duplicates=duplicates, foreign=foreign, breaks=breaks)
+    if "misread_words" in noise:
+        tables.add(quality=corpus.documents.select("id", date_text(), quality=(1 - noise["misread_words"]).round(4)))
     findings = [
         *_sparse(overall),
         *_dominance(corpus, documents, overall),
@@ -218,13 +221,13 @@ def _is_beyond_chance(before: np.ndarray, after: np.ndarray) -> bool:
 
 
 def _breaks(breaks: pl.DataFrame) -> Iterator[Finding]:
-    for date, measure, before, after, _ in breaks.rows():
+    for date, measure, before, after, *_ in breaks.rows():
         finding = (
             f"The quality of the text breaks at {date}. The sign of it is {measure}: {before:.2%} before, {after:.2%} "
             "after."
         )
         remedy = (
-            "A peak there may come from the printing or scanning, not the language. Study each side apart with "
-            "--from and --to."
+            "Heed the verdict `artefact`. Or keep the better texts with --where 'quality>=0.99', or study each side "
+            "apart with --from and --to."
         )
         yield "quality break", finding, remedy

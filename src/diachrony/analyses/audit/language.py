@@ -64,7 +64,7 @@ def _identified(corpus: Corpus, documents: np.ndarray) -> list[str]:
 def _all_languages(corpus: Corpus) -> np.ndarray:
     """Documents with the fewest of the language's stop words go first, until a whole batch has no foreign one."""
     counts, stop = all_counts(corpus, "word"), stop_words(corpus.language)
-    is_word = corpus.column("word").is_word
+    is_word = corpus.column("word").looks_like_word
     kinds = np.array([is_word & counts.names.is_in(list(stop)).to_numpy(), is_word], np.float32)
     n_stop_words, n_words = (counts.matrix @ kinds.T).T
     order = np.argsort((n_stop_words + 1) / (n_words + 1), kind="stable")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from diachrony.analyses.divergence.artefacts import Breaks, Survival
 from diachrony.analyses.divergence.features import Listed, leading_features
 from diachrony.analyses.divergence.sliding import Sliding
 from diachrony.analyses.divergence.windows import even_split
@@ -23,6 +24,7 @@ from diachrony.wording import listed, number, plural, quoted
 
 _SUBJECTS = {
     "word": "the use of words",
+    "standard": "the use of words",
     "phrase": "the use of words and phrases",
     "lemma": "the vocabulary",
     "pos3": "grammar",
@@ -33,7 +35,7 @@ _PARTS_OF_LEVEL = _LEAST_DATES_FOR_HALVES = 5
 
 
 def about_curve(
-    sliding: Sliding, family: Family[Comparison], tables: Tables, leading: pl.DataFrame, ends: list[int]
+    sliding: Sliding, family: Family[Comparison], tables: Tables, leading: pl.DataFrame, ends: list[int], breaks: Breaks
 ) -> tuple[list[Claim], list[int]]:
     """A claim for each peak and high end that passes, and one for the curve, which leads if all is ordinary drift.
 
@@ -47,7 +49,7 @@ def about_curve(
             f"the curve is highest at {top['date']} ({number(top['future'] or 0)} bits), and was not set against chance"
         )
         return [claims.untestable(unit, reason, "--shuffles 199")], []
-    curve = _Curve(sliding, family, tables["timeline"], leading)
+    curve = _Curve(sliding, family, tables["timeline"], leading, breaks)
     overall = Evidence.best(list(curve.evidence.values()))
     if overall.verdict not in FOUND:
         return [_slow_change(sliding, timeline.height) or _nothing_found(sliding, family, timeline, overall)], []
@@ -57,16 +59,16 @@ def about_curve(
     all_dates = curve.all_dates(list(tops))
     only_drifts = timeline["future_ratio"].count() and not timeline["future_exceptional"].any()
     made = [all_dates, *tops.values()] if only_drifts else [*tops.values(), all_dates]
-    return sorted(made, key=lambda claim: claim.verdict == "mix"), list(tops)
+    return sorted(made, key=lambda claim: claim.verdict not in FOUND), list(tops)
 
 
 class _Curve:
     """A curve's dates are known by their `point`, their place in the timeline."""
 
     def __init__(
-        self, sliding: Sliding, family: Family[Comparison], timeline: pl.DataFrame, leading: pl.DataFrame
+        self, sliding: Sliding, family: Family[Comparison], timeline: pl.DataFrame, leading: pl.DataFrame, breaks: Breaks
     ) -> None:
-        self._sliding, self._timeline, self._leading = sliding, timeline, leading
+        self._sliding, self._timeline, self._leading, self._breaks = sliding, timeline, leading, breaks
         points, chance, self._unit = sliding.measurable.tolist(), sliding.contrast.chance, sliding.settings.unit
         self.evidence = dict(zip(points, Evidence.each(family, chance), strict=True))
         self._tests = dict(zip(points, family.tests, strict=True))
@@ -86,8 +88,15 @@ class _Curve:
     def _is_mix(self, point: int) -> bool:
         return VERDICTS[self._rank(point)] == "mix"
 
+    def _artefact(self, point: int) -> Survival | None:
+        survival = self._breaks.survival(point)
+        return survival if survival and survival.is_artefact else None
+
+    def _is_explained(self, point: int) -> bool:
+        return self._is_mix(point) or self._artefact(point) is not None
+
     def _stands_alone(self, point: int) -> bool:
-        """Dates that pass make it easier for others to. If the mix made those pass, a date must do without them."""
+        """Dates that pass make it easier for others to. If those are explained away, a date must do without them."""
         split = self._split(point)
         if split is None or split.is_removed:
             return self._tests[point].passes_among(len(self._tests))
@@ -99,9 +108,10 @@ class _Curve:
 
     def _found(self, point: int, statement: str, dates: list[Date]) -> Claim:
         figures = _excess(self._timeline.row(point, named=True), "future_")
-        return claims.found(
+        claim = claims.found(
             self._unit, self.evidence[point], statement, None, dates, figures=figures, split=self._split(point)
         )
+        return _with_break(claim, self._breaks.survival(point))
 
     def _features(self, point: int) -> str:
         return _commoner_and_rarer(self._leading.filter(point=point), *self._sliding.spans(point))
@@ -118,11 +128,11 @@ class _Curve:
             heights = timeline["future_excess"].gather(points).to_numpy()
             higher = np.flatnonzero(heights >= timeline["future_excess"][end])
             points.insert(int(higher.max(initial=-1)) + 1, end)
-        if any(map(self._is_mix, points)):
-            points = [point for point in points if self._is_mix(point) or self._stands_alone(point)]
+        if any(map(self._is_explained, points)):
+            points = [point for point in points if self._is_explained(point) or self._stands_alone(point)]
         points.sort(
             key=lambda point: (
-                self._is_mix(point),
+                self._is_explained(point),
                 self._is_mostly_mix(point),
                 not timeline["future_exceptional"][point],
                 self._rank(point),
@@ -138,14 +148,9 @@ class _Curve:
         date, limits = periods.label(dates[0], dates[0]), periods.label(dates[1], dates[2])
         statement = f"{self._subject} changes around {date}, within {limits}"
         claim = self._found(point, statement, dates)
-        if not self._is_mostly_mix(point):
+        if not self._is_mostly_mix(point) and claim.verdict != "artefact":
             claim = claim.followed_by(_against_drift(peak))
-        claim = claim.followed_by(self._features(point))
-        if broken := peak["quality_break"]:
-            return claim.followed_by(
-                f"Caution: the quality of the text breaks at {broken}, which may explain part of this peak."
-            )
-        return claim
+        return claim.followed_by(self._features(point))
 
     def at_end(self, point: int) -> Claim:
         """A curve cannot tell when a change came if it has no other side there."""
@@ -176,6 +181,13 @@ class _Curve:
             statement += f", and at {verdicts.count('change')} among authors too"
         passing = [point for point, each in self.evidence.items() if each.verdict in FOUND]
         passing.sort(key=lambda point: (self.evidence[point].q_authors, -timeline["future_excess"][point]))
+        artefacts = [survival for survival in map(self._artefact, tops) if survival]
+        for survival in artefacts:
+            edges = self._sliding.windows.edges
+            clear = [point for point in passing if not edges[point, 0] < survival.day < edges[point, 2]]
+            if not any(map(self._stands_alone, clear)):
+                return _with_break(claims.found(self._unit, self.evidence[passing[0]], statement), survival)
+            passing = clear
         explained = [point for point in [*tops, passing[0]] if self._is_mix(point)]
         best = next(filter(self._stands_alone, passing), None) if explained else passing[0]
         split = self._split(explained[0]) if best is None else None
@@ -192,11 +204,25 @@ class _Curve:
             return "No date stands out from that."
         dates = listed([periods.label(date, date) for date in self._timeline["date"].gather(points)], _NAMED_DATES)
         sentence = f"It changes faster than that around {dates}"
+        if n_broken := sum(self._artefact(point) is not None for point in points):
+            where = "there" if n_broken == len(points) else f"at {n_broken} of these dates"
+            return f"{sentence}, but {where} through a break in the quality of the text."
         fields = [split.field for split in map(self._split, points) if split and split.is_mostly_mix]
         if not fields:
             return f"{sentence}."
         where = "there" if len(fields) == len(points) else f"at {len(fields)} of these dates"
         return f"{sentence}, but {where} mostly through the mix of {listed(dict.fromkeys(fields), conjunction='or')}."
+
+
+def _with_break(claim: Claim, survival: Survival | None) -> Claim:
+    if survival is None or claim.verdict not in FOUND:
+        return claim
+    breaks, share = f"he quality of the text breaks at {survival.date}", f"{round(survival.share * 20) / 20:.0%}"
+    if not survival.is_artefact:
+        return claim.followed_by(f"T{breaks}, but about {share} of this survives without the words that the break affects.")
+    rest = f"only about {share} of this survives" if survival.is_beyond_chance else "nothing beyond chance survives"
+    sentence = f"But t{breaks}, and {rest} without the words that the break affects."
+    return replace(claim, verdict="artefact").followed_by(sentence)
 
 
 def _excess(row: dict[str, Any], prefix: str = "") -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from diachrony.analyses.divergence.artefacts import Breaks
 from diachrony.analyses.divergence.claims import about_curve
 from diachrony.analyses.divergence.contrast import Contrasting
 from diachrony.analyses.divergence.eras import eras
@@ -97,7 +98,8 @@ def _curve(sliding: Sliding, settings: Settings, breaks: np.ndarray) -> Divergen
     family = comparisons.family(tests, lambda place, n: sliding.test(points[place], n), contrast.chance.level)
     timeline = _timeline(sliding, divergences, family)
     every = contrast.listed(dict(zip(points, lists, strict=True)))
-    peaks = _peaks(timeline, windows, breaks)
+    broken = Breaks(sliding, breaks, timeline)
+    peaks = _peaks(timeline, windows, broken)
     ends = high_ends(timeline["future_excess" if settings.shuffles else "future"].to_numpy())
     tops = [*(windows.dates.index_of(date) for date in peaks["date"]), *ends]
     listed = sliding.listed(every.filter(pl.col("point").is_in(tops)))
@@ -110,7 +112,7 @@ def _curve(sliding: Sliding, settings: Settings, breaks: np.ndarray) -> Divergen
         periods=_between_peaks(peaks, contrast.counts.corpus, windows.unit),
         passages=lambda: _examples(sliding, listed, leading),
     )
-    made, claimed = about_curve(sliding, family, tables, leading, ends)
+    made, claimed = about_curve(sliding, family, tables, leading, ends, broken)
     followed = leading.filter(pl.col("point").is_in([*claimed, *tops][:1]))["feature"].to_list()
     divided = cache(
         lambda: eras(contrast, has_change=any(claim.verdict not in ("none", "untestable") for claim in made))
@@ -184,17 +186,18 @@ def _timeline(sliding: Sliding, divergences: tuple[dict[str, float], ...], famil
     )
 
 
-def _peaks(timeline: pl.DataFrame, windows: Windows, breaks: np.ndarray) -> pl.DataFrame:
-    """A peak's `quality_break` is one within half a window of it."""
-    tables, reach = [], windows.window.days / 2 + 1
+def _peaks(timeline: pl.DataFrame, windows: Windows, breaks: Breaks) -> pl.DataFrame:
+    """A peak's `quality_break` is one within half a window of it, and `survives` the share that does without its words."""
+    tables, passes = [], (timeline["future_q"] < LEVEL).fill_null(False)
     for direction in DIRECTIONS:
         places, prominences = find_peaks(timeline[f"{direction}_excess"].to_numpy(), windows.dates_a_window)
         columns = {name: pl.col(f"{direction}_{name}") for name in _AT_PEAKS}
         table = timeline[places].select("date", direction=pl.lit(direction), value=direction, **columns)
-        near = [breaks[np.abs(breaks - day).astype(int) <= reach] for day in windows.edges[places, 1]]
-        first_near = [str(periods.shown(days, windows.unit)[0]) if len(days) else None for days in near]
+        left = [breaks.survival(point) if passes[point] else None for point in places.tolist()]
         table = table.with_columns(
-            prominence=pl.Series(prominences, dtype=pl.Float64), quality_break=pl.Series(first_near, dtype=pl.String)
+            prominence=pl.Series(prominences, dtype=pl.Float64),
+            quality_break=pl.Series([breaks.date(point) for point in places.tolist()], dtype=pl.String),
+            survives=pl.Series([each and each.share for each in left], dtype=pl.Float64),
         )
         tables.append(table.with_row_index("rank", 1))
     return pl.concat(tables)

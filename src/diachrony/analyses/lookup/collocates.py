@@ -10,6 +10,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.counts import all_counts
 from diachrony.corpus.search.passages import around
 from diachrony.corpus.search.query import Hits, never_occurs, search
+from diachrony.corpus.search.variants import missed_variants
 from diachrony.corpus.selection.periods import When
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.stats.sampling import ranges
@@ -32,13 +33,16 @@ class Settings:
     def __post_init__(self) -> None:
         at_least(1, span=self.span, top=self.top, min_count=self.min_count)
         at_most(100, span=self.span)
-        if self.unit not in ("word", "lemma", "phrase"):
-            raise DiachronyError(f"--unit {self.unit!r} is unknown for collocates. Choose word, lemma or phrase.")
+        if self.unit not in ("word", "standard", "lemma", "phrase"):
+            raise DiachronyError(f"--unit {self.unit!r} is unknown for collocates. Choose word, standard, lemma or phrase.")
 
 
 def collocates(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
     corpus, periods, notes = corpus.divide(settings.period)
-    hits = search(corpus, settings.query, case_sensitive=settings.case_sensitive, regex=settings.regex).hits()
+    matching = {"case_sensitive": settings.case_sensitive, "regex": settings.regex}
+    matches = search(corpus, settings.query, **matching)
+    notes += missed_variants(matches, settings.query, **matching)
+    hits = matches.hits()
     if not len(hits):
         raise TooLittleData(never_occurs(corpus, settings.query, regex=settings.regex))
     unit = settings.unit

@@ -9,6 +9,7 @@ from diachrony.analysis import Analysis, Tables, at_least, at_most, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.search.query import Hits, Matches, never_occurs, search
+from diachrony.corpus.search.variants import missed_variants
 from diachrony.errors import DiachronyError
 
 SORTS = ("date", "left", "right", "match", "random")
@@ -48,6 +49,7 @@ def concordance(corpus: Corpus, settings: Settings) -> ConcordanceAnalysis:
 
     matches = find(settings.query)
     notes = [] if len(matches) else [never_occurs(corpus, settings.query, regex=settings.regex)]
+    notes += missed_variants(matches, settings.query, case_sensitive=settings.case_sensitive, regex=settings.regex)
     if settings.near:
         matches = matches.near(find(settings.near), -settings.context, settings.context)
     groups = None if settings.by is None else corpus.values(settings.by)

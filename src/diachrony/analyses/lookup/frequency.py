@@ -10,6 +10,7 @@ from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search import uptake
 from diachrony.corpus.search.query import Matches, never_occurs, search
+from diachrony.corpus.search.variants import missed_variants
 from diachrony.corpus.selection.periods import Periods, When
 from diachrony.errors import DiachronyError
 from diachrony.inference.chance import Chance, Testing
@@ -42,6 +43,8 @@ def frequency(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
         for query in settings.queries
     }
     notes += [never_occurs(corpus, query, regex=settings.regex) for query, found in matches.items() if not len(found)]
+    for query, found in matches.items():
+        notes += missed_variants(found, query, case_sensitive=settings.case_sensitive, regex=settings.regex)
 
     def analyse(members: np.ndarray) -> Periodic[Settings]:
         counts = {query: found.counts[members] for query, found in matches.items()}

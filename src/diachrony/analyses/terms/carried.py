@@ -20,11 +20,11 @@ _LEAST_FOUND, _LEAST_DOCUMENTS, _SPELLINGS_SAMPLED = 0.9, 0.5, 50_000
 
 
 def carried_fit(
-    usages: Usages, vectors: np.ndarray, stored: UsageVectors, k: int, name_for: Callable[[list[str]], str]
+    usages: Usages, keys: list[str], vectors: np.ndarray, stored: UsageVectors, k: int, name_for: Callable[[list[str]], str]
 ) -> tuple[str, np.ndarray] | None:
     """The name of the named fit that these settings gave in version 1, and each of today's usages' cluster in it.
 
-    `name_for` gives the name of the folder for fits to the usages with some keys. A usage that the fit did not have
+    `keys` are today's usages', and `name_for` gives the folder's name for fits to the usages with some keys. A usage that the fit did not have
     goes to the cluster with the nearest centre.
     """
     corpus = usages.corpus
@@ -36,7 +36,7 @@ def carried_fit(
     matching = [path for path, fit in fits.items() if _is_same_run(usages, path, fit, earlier, k, name_for)]
     if not matching:
         return None
-    chosen = min(matching, key=lambda path: abs(fits[path].height - len(set(stored.keys))))
+    chosen = min(matching, key=lambda path: abs(fits[path].height - len(set(keys))))
     labels = {each: cluster - 1 for each, cluster in fits[chosen].select("key", "cluster").rows()}
     contexts = {context.key: context for context, _ in earlier if context.key in labels}
     known = UsageVectors(corpus, stored.recipe, list(contexts.values()), words=True).vectors()
@@ -45,7 +45,7 @@ def carried_fit(
     centres = sum_rows(members, known, len(sizes)) / np.maximum(sizes, 1)[:, None]
     distances = np.where(sizes > 0, (centres**2).sum(axis=1), np.inf) - 2 * vectors @ centres.T
     nearest = distances.argmin(axis=1).tolist()
-    return chosen.stem, np.array([labels.get(each, own) for each, own in zip(stored.keys, nearest, strict=True)])
+    return chosen.stem, np.array([labels.get(each, own) for each, own in zip(keys, nearest, strict=True)])
 
 
 def _earlier_usages(usages: Usages, keys: set[str]) -> list[tuple[Context, str]]:

@@ -8,7 +8,7 @@ import polars as pl
 from diachrony.analyses.terms.carried import carried_fit
 from diachrony.analyses.terms.encoding.cache import UsageVectors
 from diachrony.analyses.terms.fits import cached_fit
-from diachrony.analyses.terms.usages import Usages
+from diachrony.analyses.terms.usages import Usages, contexts_of
 from diachrony.analysis import generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import around, passages
@@ -46,7 +46,7 @@ def affinity_clusters(usages: Usages, vectors: np.ndarray, cap: int, seed: int) 
 
 def typical_words(corpus: Corpus, hits: Hits, labels: np.ndarray) -> list[str]:
     """For each cluster, the content words near the term that mark it out. A document counts once for a word."""
-    words = corpus.column("word")
+    words = corpus.column("standard")
     low, high = around(corpus, hits, _REACH, in_sentence=True)
     positions, usage = ranges(low, high - low), np.repeat(np.arange(len(hits)), high - low)
     outside = (positions < hits.start[usage]) | (positions >= (hits.start + hits.length)[usage])
@@ -82,7 +82,9 @@ def k_means_clusters(
     Another processor, precision or release may divide the same usages differently. So every fit is stored, and one
     that the user has named takes the place of one that has no names.
     """
-    corpus, keys = usages.corpus, pl.DataFrame({"key": stored.keys})
+    # A usage is known by its print, which no correction of the standard forms changes.
+    corpus, printed = usages.corpus, [each.key for each in contexts_of(usages.corpus, usages.hits, standard=False)]
+    keys = pl.DataFrame({"key": printed})
     labels = cached_fit(corpus.store, clustering.k_means, vectors, k, generator(seed, 4))
 
     def name_for(usage_keys: list[str]) -> str:
@@ -91,8 +93,8 @@ def k_means_clusters(
     def as_table(labels: np.ndarray) -> pl.DataFrame:
         return keys.with_columns(cluster=labels + 1).unique("key", keep="first").sort("key")
 
-    folder, table = corpus.path / "models" / "clusters" / name_for(stored.keys), as_table(labels)
-    if not any(folder.glob("[0-9a-f]*")) and (carried := carried_fit(usages, vectors, stored, k, name_for)):
+    folder, table = corpus.path / "models" / "clusters" / name_for(printed), as_table(labels)
+    if not any(folder.glob("[0-9a-f]*")) and (carried := carried_fit(usages, printed, vectors, stored, k, name_for)):
         write_checked(as_table(carried[1]), folder / f"{carried[0]}.parquet")
     own = folder / f"{key(folder.name, table['cluster'].to_list())}.parquet"
     cached_frame(own, lambda: table)

@@ -68,6 +68,10 @@ def _sentence_tokens(corpus: Corpus, starts: np.ndarray, stops: np.ndarray) -> p
         rows = positions - store.shard_starts[number]
         tokens = read_rows(folder / "tokens.parquet", ["type", "start", "end"], rows)
         tokens = tokens.with_columns(read_checked(folder / "types.parquet")["form"].gather(tokens["type"]))
+        changes = corpus.standard.within(starts[own], stops[own]).filter(pl.col("kind") != "debris")
+        # The parser needs a word in every place, so a dash stands for a token that has gone.
+        forms = changes["form"].str.replace("^$", "-").str.replace(r"^.* ", "")
+        tokens = tokens.with_columns(tokens["form"].scatter(np.searchsorted(positions, changes["position"]), forms))
         if (given := read_imported(folder)) is not None:
             within = positions - first_tokens[np.searchsorted(first_tokens, positions, "right") - 1]
             lemma, pos = pl.col("lemma").fill_null(tokens["form"]), pl.col("pos").fill_null("")

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from diachrony.analysis import generator
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.search.passages import document_tokens
+from diachrony.corpus.search.passages import document_tokens, edited
 from diachrony.errors import DiachronyError
 from diachrony.progress import track
 
@@ -61,7 +62,7 @@ def chunk_documents(corpus: Corpus, tokenizer: Any, length: int, share: float, s
         raise DiachronyError("This model was not trained by masking words. Give --model an encoder such as BERT.")
     chunks, marks, lengths, characters = [], [], [], 0
     for row, text, tokens in track(document_tokens(corpus), "Cutting documents into chunks", len(corpus)):
-        starts, ends = tokens["start"].to_numpy(), tokens["end"].to_numpy()
+        text, starts, ends = _in_standard_forms(corpus, row, text, tokens)
         chosen = generator(seed, 3, row).random(len(starts)) < share
         characters += int((ends - starts)[chosen].sum())
         ids, last_characters = _subwords(text, starts, tokenizer)
@@ -76,6 +77,16 @@ def chunk_documents(corpus: Corpus, tokenizer: Any, length: int, share: float, s
     order = sorted(range(len(chunks)), key=lambda number: chunks[number][:2])
     ids = np.array([chunk for _, _, chunk in chunks]).reshape(-1, length)
     return Chunks(ids[order], np.array(lengths)[order], np.array(marks)[order], characters, tokenizer, share)
+
+
+def _in_standard_forms(corpus: Corpus, row: int, text: str, tokens: pl.DataFrame) -> tuple[str, np.ndarray, np.ndarray]:
+    """A document's text as the encoder will read it, and where its tokens start and end there."""
+    starts, ends, first = tokens["start"].to_numpy(), tokens["end"].to_numpy(), corpus.starts[[row]]
+    changes = corpus.standard.within(first, first + len(starts)).filter(pl.col("kind") != "debris")
+    places, growth = changes["position"].to_numpy() - first, np.zeros(len(starts), np.int64)
+    growth[places] = changes["form"].str.len_chars().to_numpy() - (ends - starts)[places]
+    text = edited(text, 0, len(text), zip(starts[places].tolist(), ends[places].tolist(), changes["form"], strict=True))
+    return text, starts + np.cumsum(growth) - growth, ends + np.cumsum(growth)
 
 
 def _subwords(text: str, starts: np.ndarray, tokenizer: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -10,6 +10,7 @@ from diachrony.analysis import generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import around, excerpts
 from diachrony.corpus.search.query import Hits, Matches, never_occurs, search
+from diachrony.corpus.search.variants import missed_variants
 from diachrony.corpus.selection import periods
 from diachrony.corpus.selection.periods import Periods
 from diachrony.corpus.words.languages import stop_words
@@ -46,6 +47,7 @@ def find_usages(
     inside, division, notes = corpus.divide(period, width=width)
     if len(inside) < len(corpus):
         matches = search(inside, query, **matching)
+    notes += missed_variants(matches, query, **matching)
     period_of = np.repeat(division.of(inside.days), matches.counts)
     if most is None or len(matches) <= most:
         return Usages(inside, division, matches, matches.hits(), None, notes)
@@ -58,9 +60,9 @@ def find_usages(
     return Usages(inside, division, matches, hits, each, notes)
 
 
-def contexts_of(corpus: Corpus, hits: Hits, reach: int = LONGEST_SENTENCE) -> list[Context]:
-    """Each hit in its sentence, up to `reach` tokens each way, with runs of white space made one space."""
-    lines = excerpts(corpus, hits, *around(corpus, hits, reach, in_sentence=True))
+def contexts_of(corpus: Corpus, hits: Hits, reach: int = LONGEST_SENTENCE, *, standard: bool = True) -> list[Context]:
+    """Each hit in its sentence in standard forms, up to `reach` tokens each way, with runs of white space made one space."""
+    lines = excerpts(corpus, hits, *around(corpus, hits, reach, in_sentence=True), standard=standard)
     lines = lines.select(lines[name].str.replace_all(r"\s+", " ") for name in ("left", "match", "right"))
     return [
         Context(left + match + right, ((len(left), len(left) + len(match)),)) for left, match, right in lines.rows()
@@ -69,7 +71,7 @@ def contexts_of(corpus: Corpus, hits: Hits, reach: int = LONGEST_SENTENCE) -> li
 
 def background(corpus: Corpus, n: int, seed: int) -> Hits:
     """Up to `n` content words drawn at random from the running text."""
-    words, ends = corpus.column("word"), np.cumsum(corpus.sizes)
+    words, ends = corpus.column("standard"), np.cumsum(corpus.sizes)
     numbers = generator(seed).integers(ends[-1], size=20 * n)
     document = np.searchsorted(ends, numbers, "right")
     starts = corpus.starts[document] + numbers - (ends - corpus.sizes)[document]

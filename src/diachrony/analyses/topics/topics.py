@@ -48,8 +48,8 @@ class Settings(Testing):
         at_most(1000, topics=self.topics, seeds=self.seeds)
         at_most(1_000_000, iterations=self.iterations)
         at_most(10_000, shuffles=self.shuffles)
-        if self.unit not in ("word", "lemma", "phrase"):
-            raise DiachronyError(f"--unit {self.unit!r} is unknown for topics. Choose word, lemma or phrase.")
+        if self.unit not in ("word", "standard", "lemma", "phrase"):
+            raise DiachronyError(f"--unit {self.unit!r} is unknown for topics. Choose standard, word, lemma or phrase.")
         if self.distance not in judging.DISTANCES:
             raise DiachronyError(f"--distance {self.distance!r} is unknown. Choose pearson or jensen-shannon.")
 

@@ -131,7 +131,9 @@ def carried_model(corpus: Corpus, training: Training, iterations: int) -> Model 
             if (saved := path.with_name(f"iteration-{iterations:07}")).is_dir():
                 sizes = corpus.documents.select("digest").join(read_checked(path), on="digest", maintain_order="left")
                 model, ends = load_model(saved), _parts(sizes["size"].to_numpy())[0]
-                if _folder_name(corpus, model.words, ends, training) == path.parent.name:
+                # Version 1 had no standard forms, and took the printed words by default.
+                unit = "word" if training.unit == "standard" else training.unit
+                if _folder_name(corpus, model.words, ends, replace(training, unit=unit)) == path.parent.name:
                     return model
     return None
 

@@ -112,7 +112,7 @@ class _Job:
 
 
 def sentences_of(corpus: Corpus, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    stretches = [(words, np.diff(bounds)) for words, _, bounds in running_text(corpus, "word", numbers)]
+    stretches = [(words, np.diff(bounds)) for words, _, bounds in running_text(corpus, "standard", numbers)]
     words, lengths = map(np.concatenate, zip(*stretches, strict=True))
     return words, np.append(0, np.cumsum(lengths[lengths > 0]))
 
@@ -136,7 +136,7 @@ def _train(job: _Job) -> None:
             return
         corpus = Corpus.open(job.corpus)
         corpus = corpus.subset(corpus.documents["id"].is_in(job.ids.implode()).to_numpy())
-        numbers, model = numbering(corpus, "word", job.words), Model(len(job.words), plan.settings, plan.seed)
+        numbers, model = numbering(corpus, "standard", job.words), Model(len(job.words), plan.settings, plan.seed)
         first = _restore(model, chain)
         if plan.from_corpus and not first:
             model.train(*sentences_of(corpus, numbers), (plan.seed,), plan.threads)
@@ -183,10 +183,10 @@ def _save_weights(chain: Chain, following: int, model: Model) -> None:
 
 
 def chain_words(corpus: Corpus, min_count: int) -> pl.Series:
-    """Word forms, function words included, even those of one letter."""
-    column = corpus.column("word")
+    """Standard forms, function words included, even those of one letter."""
+    column = corpus.column("standard")
     letters = column.names.is_in([word for word in stop_words(corpus.language) if word.isalpha()]).to_numpy()
-    words = vocabulary(corpus, "word", column.is_word | letters, min_count)
+    words = vocabulary(corpus, "standard", column.is_word | letters, min_count)
     if len(words) < 10:
         raise TooLittleData(f"Only {len(words)} words occur {min_count} times. Word vectors need more text.")
     return words
@@ -198,7 +198,7 @@ def train_chains(
     """The vocabulary, and the real chain followed by the control chains. The controls deal whole `units`."""
     words = chain_words(corpus, plan.settings.min_count)
     periods = [period, *(deal(period, corpus.sizes, units, generator(plan.seed, each)) for each in range(n_controls))]
-    shaped_by = (corpus.texts_identity, words.to_list(), n_periods, asdict(plan))
+    shaped_by = (corpus.texts_identity, corpus.standard.identity, words.to_list(), n_periods, asdict(plan))
     chains = [Chain(corpus.store.layer("vectors", key(shaped_by, each.tolist())), each, n_periods) for each in periods]
     work = np.cumsum(np.bincount(period, corpus.sizes, n_periods)) * plan.settings.epochs
     stops = sorted({*(np.flatnonzero(np.diff(work // TOKENS_A_JOB)) + 1).tolist(), n_periods})

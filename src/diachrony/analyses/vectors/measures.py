@@ -11,6 +11,7 @@ import polars as pl
 from diachrony.analyses.vectors.chains import Space
 from diachrony.analyses.vectors.spaces import Spaces
 from diachrony.analysis import generator
+from diachrony.corpus.search.matching.parsing import in_any_spelling
 from diachrony.corpus.search.query import search
 from diachrony.stats import geometry
 
@@ -92,7 +93,7 @@ def counts_of(spaces: Spaces, words: list[str]) -> np.ndarray:
     """(periods, words), also for words outside the vocabulary."""
     period, n = spaces.chains[0].period, len(spaces.periods)
     found = [
-        spaces.counts[0, :, number] if number >= 0 else np.bincount(period, search(spaces.corpus, word).counts, n)
+        spaces.counts[0, :, number] if number >= 0 else np.bincount(period, search(spaces.corpus, in_any_spelling(word)).counts, n)
         for word, number in zip(words, spaces.numbers(words), strict=True)
     ]
     return np.array(found, np.int64).reshape(len(words), n).T

@@ -28,7 +28,7 @@ TOKENS_A_PERIOD = 200_000
 
 
 def require_word(corpus: Corpus, word: str) -> None:
-    if not word or word not in corpus.column("word").names:
+    if not word or word not in corpus.column("standard").names:
         hint = "" if word.isalpha() else " Word vectors are for single words."
         raise DiachronyError(never_occurs(corpus, word) + hint)
 
@@ -113,7 +113,7 @@ class Spaces:
         return np.array([self._number(fold_word(word.strip(), self.corpus.language)) for word in words], np.int64)
 
     def _number(self, word: str) -> int:
-        found = self.words.index_of(word)
+        found = self.words.index_of(self.corpus.standard.word_for(word))
         if found is None:
             require_word(self.corpus, word)
         return -1 if found is None else found

@@ -1,7 +1,7 @@
 """How often each document uses each word, phrase, lemma or part-of-speech trigram."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -18,13 +18,14 @@ from diachrony.corpus.search.query import Hits
 from diachrony.corpus.store.integrity import read_checked, read_frame, write_array
 from diachrony.corpus.store.layout import Store
 from diachrony.corpus.store.shards import read_summary
+from diachrony.corpus.tags.tagging import UNKNOWN
 from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
 from diachrony.folding import fold_word
 from diachrony.progress import track
 from diachrony.stats.sampling import ranges
 
-UNITS = {"word": "word", "phrase": "phrase", "lemma": "lemma", "pos3": "grammar"}
-UNIT_NAMES = {"word": "words", "phrase": "words and phrases", "lemma": "lemmas", "pos3": "part-of-speech trigrams"}
+UNITS = {"word": "word", "standard": "standard", "phrase": "phrase", "lemma": "lemma", "pos3": "grammar"}
+UNIT_NAMES = {"word": "words", "standard": "standard forms", "phrase": "words and phrases", "lemma": "lemmas", "pos3": "part-of-speech trigrams"}
 _TAG_BITS, _WORDINGS_COMPARED = 21, 50
 
 
@@ -56,24 +57,40 @@ class Counts:
         """The features at these places, in this order."""
         return Counts(self.corpus, self.unit, self.matrix[:, features], self.names[features], self.codes[features])
 
-    def in_passages(self, offsets: np.ndarray, lengths: np.ndarray) -> sparse.csr_array:
-        """As `matrix`, for one passage of each document: `lengths` tokens from its token `offsets` on."""
-        corpus, column = self.corpus, self.corpus.column(UNITS[self.unit])
+    def _recounted(self, corpus: Corpus, chosen: Callable[[int, np.ndarray], np.ndarray]) -> sparse.csr_array:
+        """As `matrix`, for the codes that are `chosen` from each document's, given its place in `corpus`."""
+        column = corpus.column(UNITS[self.unit])
         codes, places = pl.Series(self.codes, dtype=pl.Int64), pl.int_range(len(self.codes), dtype=pl.Int32, eager=True)
 
-        def passage(document: int) -> np.ndarray:
+        def of_document(document: int) -> np.ndarray:
             first = corpus.starts[document]
-            found = _codes(corpus.store, column, self.unit, first, first + corpus.sizes[document])
-            return found[offsets[document] :][: lengths[document]]
+            return chosen(document, _codes(corpus.store, column, self.unit, first, first + corpus.sizes[document]))
 
         def count_stretch(documents: np.ndarray) -> sparse.csr_array:
-            found = pl.Series(np.concatenate([passage(each) for each in documents]), dtype=pl.Int64)
-            feature = found.replace_strict(codes, places, default=-1).to_numpy()
-            row, counted = np.repeat(np.arange(len(documents), dtype=np.int32), lengths[documents]), feature >= 0
+            found = [of_document(each) for each in documents]
+            feature = pl.Series(np.concatenate(found), dtype=pl.Int64).replace_strict(codes, places, default=-1).to_numpy()
+            row, counted = np.repeat(np.arange(len(documents), dtype=np.int32), list(map(len, found))), feature >= 0
             ones = np.ones(int(counted.sum()), np.float32)
             return sparse.csr_array((ones, (row[counted], feature[counted])), (len(documents), len(codes)))
 
         return sparse.vstack(list(run_threads(count_stretch, corpus.stretches())), format="csr")
+
+    def in_passages(self, offsets: np.ndarray, lengths: np.ndarray) -> sparse.csr_array:
+        """As `matrix`, for one passage of each document: `lengths` tokens from its token `offsets` on."""
+        return self._recounted(self.corpus, lambda document, codes: codes[offsets[document] :][: lengths[document]])
+
+    def without(self, words: np.ndarray, documents: np.ndarray) -> Counts:
+        """The counts in some documents, given in order, but for the features that hold one of the printed `words`."""
+        corpus, ids = self.corpus.subset(np.isin(np.arange(len(self.corpus)), documents)), self.corpus.column("word").ids
+
+        def kept(document: int, codes: np.ndarray) -> np.ndarray:
+            is_out = words[ids[corpus.starts[document] :][: len(codes)]]
+            if self.unit == "pos3":
+                is_out = is_out | np.roll(is_out, -1) | np.roll(is_out, -2)
+            return codes[~is_out]
+
+        counts = Counts(corpus, self.unit, self._recounted(corpus, kept), self.names, self.codes)
+        return counts.only(np.flatnonzero(counts.totals))
 
     def place(self, name: str) -> int:
         found = self.names.index_of(name if self.unit == "pos3" else fold_word(name, self.corpus.language))
@@ -86,7 +103,7 @@ class Counts:
         """The query that finds a feature in the text."""
         if self.unit == "pos3":
             return "grammar:" + name.str.replace_all(" ", " grammar:", literal=True)
-        return "lemma:" + name if self.unit == "lemma" else name
+        return {"lemma": "lemma:" + name, "standard": "standard:" + name}.get(self.unit, name)
 
     def find(self, features: np.ndarray, documents: np.ndarray) -> Hits:
         """For each feature, an occurrence in the document beside it, which must hold it.
@@ -126,6 +143,7 @@ def _codes(store: Store, column: index.Column, unit: str, first: int, stop: int)
         return ids
     wide = np.append(ids, [0, 0]).astype(np.int64)
     codes = (wide[:-2] << 2 * _TAG_BITS) | (wide[1:-1] << _TAG_BITS) | wide[2:]
+    codes[(wide[:-2] == 0) | (wide[1:-1] == 0) | (wide[2:] == 0)] = 0
     starts = index.sentence_starts(store)
     ends = starts[np.searchsorted(starts, first, "right") : np.searchsorted(starts, stop, "right")] - first
     codes[ends - 1] = codes[np.maximum(ends - 2, 0)] = 0
@@ -176,7 +194,7 @@ def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_a
 def all_counts(corpus: Corpus, unit: str) -> Counts:
     """Every token counted, with features in the store's order."""
     if unit not in UNITS:
-        raise DiachronyError(f"--unit {unit!r} is unknown. Choose word, phrase, lemma or pos3.")
+        raise DiachronyError(f"--unit {unit!r} is unknown. Choose word, standard, phrase, lemma or pos3.")
     column = corpus.column(UNITS[unit])
     matrix, firsts, codes = _stored(corpus.store, column, unit)
     names = column.names
@@ -189,12 +207,12 @@ def all_counts(corpus: Corpus, unit: str) -> Counts:
 def count(corpus: Corpus, unit: str, *, min_count: int = 5, all_tokens: bool = False) -> Counts:
     """The features that occur `min_count` times in the corpus, in alphabetical order.
 
-    Words and lemmas leave out punctuation, numbers and single Latin letters, unless `all_tokens`.
+    Unless `all_tokens`, debris is left out, and among words also punctuation, numbers and single Latin letters.
     """
     counts = all_counts(corpus, unit)
     wanted = (counts.totals >= max(min_count, 1)) & (counts.codes != 0)
-    if unit != "pos3" and not all_tokens:
-        wanted &= corpus.column(unit).is_word
+    if not all_tokens:
+        wanted &= ~counts.names.str.contains(rf"\b{UNKNOWN}\b").to_numpy() if unit == "pos3" else corpus.column(unit).is_word
     if not wanted.any():
         raise TooLittleData(f"None of the {UNIT_NAMES[unit]} occurs {min_count} times. Lower --min-count.")
     features = np.flatnonzero(wanted)

@@ -10,13 +10,11 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.store.files import key, remove
-from diachrony.corpus.store.integrity import Damaged, read_checked, read_frame, reading, write_array
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import read_checked, read_frame, reading, write_array
 from diachrony.corpus.store.layout import Shard, Store
-from diachrony.corpus.tags import tagging
-from diachrony.errors import TooLittleData
 from diachrony.folding import fold_word, plain, without_stop
-from diachrony.progress import say, track
+from diachrony.progress import track
 
 # Each field's column in the stored types, and how a value there gets its name, given the language.
 FIELDS: dict[str, tuple[str, Callable[..., str]]] = {
@@ -31,7 +29,7 @@ FIELDS: dict[str, tuple[str, Callable[..., str]]] = {
 }
 # What counts as a word: it has a letter, no digit, and is more than one Latin letter with or without stops.
 IS_WORD = r"\p{L}"
-IS_DEBRIS = r"\d|^\P{L}*\p{Latin}\p{M}*\P{L}*$"
+NO_WORD = r"\d|^\P{L}*\p{Latin}\p{M}*\P{L}*$"
 
 
 class Flag(IntFlag):
@@ -48,18 +46,26 @@ class Column:
     """`names[ids[position]]` is the value at a position.
 
     Id 0 stands in shards that are not tagged yet, and for the later tokens of a word. `is_split` marks the names of
-    such words.
+    such words, and `debris` gives the names that a scanner has left.
     """
 
     ids: np.ndarray
     names: pl.Series
     is_split: np.ndarray
     key: str
+    debris: Callable[[], pl.Series] | None = None
+
+    @cached_property
+    def looks_like_word(self) -> np.ndarray:
+        """(names,): false for punctuation, numbers and single Latin letters."""
+        return (self.names.str.contains(IS_WORD) & ~self.names.str.contains(NO_WORD)).to_numpy()
 
     @cached_property
     def is_word(self) -> np.ndarray:
-        """(names,): false for punctuation, numbers and single Latin letters."""
-        return (self.names.str.contains(IS_WORD) & ~self.names.str.contains(IS_DEBRIS)).to_numpy()
+        """(names,): false for debris too."""
+        if self.debris is None:
+            return self.looks_like_word
+        return self.looks_like_word & ~self.names.is_in(self.debris().implode()).to_numpy()
 
     @cached_property
     def alphabetical(self) -> np.ndarray:
@@ -83,29 +89,10 @@ def folded(words: pl.Series, language: str) -> pl.Series:
     return words.replace({word: fold_word(word, language) for word in words.unique()})
 
 
-def column(store: Store, field: str, shards: pl.Series) -> Column:
-    """A field of the tokens, complete at least in the named shards."""
-    if FIELDS[field][0] in ("word", "form"):
-        names = store.shard_numbers
-        return store.remembered(field, lambda: _column(store, field, {name: store.shard(name) for name in names}))
-    needed = shards.unique().to_list()
-    while True:
-        tagging.tag_shards(store, needed)
-        folders = {shard.name: tagging.tags_folder(store, shard) for shard in store.manifest.shards}
-        try:
-            found = _column(store, field, {name: folder for name, folder in folders.items() if folder.is_dir()})
-        except Damaged as damaged:
-            if damaged.args[0].parent not in folders.values():
-                raise
-            say(f"{damaged.args[0]} is damaged. Tagging its shard again.")
-            remove(damaged.args[0].parent)
-            continue
-        if len(found.names) == 1:
-            raise TooLittleData(
-                f"These texts have lemmas, but no {'universal classes' if field == 'pos' else 'tags'}. Ingest tagged "
-                "files, or name a spaCy pipeline for their language with --pipeline."
-            )
-        return found
+def column(store: Store, field: str) -> Column:
+    """The printed words or tokens."""
+    names = store.shard_numbers
+    return store.remembered(field, lambda: indexed(store, field, {name: store.shard(name) for name in names}))
 
 
 class _Numbering(dict[str, int]):
@@ -119,7 +106,8 @@ class _Numbering(dict[str, int]):
         return self[value]
 
 
-def _column(store: Store, field: str, folders: dict[str, Path]) -> Column:
+def indexed(store: Store, field: str, folders: dict[str, Path]) -> Column:
+    """A field of the coded tokens that some shards have in `folders`."""
     source, name_of = FIELDS[field]
     shaped_by = key(field, [folder.parts[-2:] for folder in folders.values()])
 

@@ -1,7 +1,8 @@
 """From positions back to the text: passages that can be cited."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from diachrony.corpus.store.integrity import read_checked, read_rows
 from diachrony.corpus.store.shards import read_coded, read_imported
 from diachrony.corpus.tags import tagging
 
+Edit = tuple[int, int, str]
+"""The start and end of a token in its text, and the form that replaces it."""
 _EXCERPT: dict[str, Any] = {
     "left": pl.String,
     "match": pl.String,
@@ -37,8 +40,11 @@ def around(corpus: Corpus, hits: Hits, context: int, *, in_sentence: bool = Fals
     return np.maximum(low, hits.start - context), np.minimum(high, stops + context)
 
 
-def excerpts(corpus: Corpus, hits: Hits, low: np.ndarray, high: np.ndarray) -> pl.DataFrame:
-    """The exact text `left` of, in and `right` of each hit, with its `page` and its `offset` in the document."""
+def excerpts(corpus: Corpus, hits: Hits, low: np.ndarray, high: np.ndarray, *, standard: bool = False) -> pl.DataFrame:
+    """The exact text `left` of, in and `right` of each hit, with its `page` and its `offset` in the document.
+
+    With `standard`, it is the text as taggers and encoders read it.
+    """
     store = corpus.store
     shards = np.searchsorted(store.shard_starts, hits.start, "right") - 1
     order = np.argsort(shards, kind="stable")
@@ -52,16 +58,38 @@ def excerpts(corpus: Corpus, hits: Hits, low: np.ndarray, high: np.ndarray) -> p
         offsets = read_rows(folder / "tokens.parquet", ["start", "end"], places).to_numpy().reshape(-1, 8)
         rows, which = np.unique(shard_rows[chosen], return_inverse=True)
         texts = read_rows(folder / "texts.parquet", ["text", "page_offsets"], rows).rows()
+        edits = _edits(corpus, shard, low[chosen], high[chosen]) if standard else {}
         lines = []
-        for number, (first, start, end, last) in zip(which.tolist(), offsets[:, [0, 2, 5, 7]].tolist(), strict=True):
-            text, pages = texts[number]
-            lines.append(
-                (text[first:start], text[start:end], text[end:last], bisect_right(pages, start) or None, start)
-            )
+        for line, (first, start, end, last) in enumerate(offsets[:, [0, 2, 5, 7]].tolist()):
+            (text, pages), own = texts[which[line]], edits.get(line, ())
+            left, match, right = (edited(text, *span, own) for span in [(first, start), (start, end), (end, last)])
+            lines.append((left, match.strip() or text[start:end], right, bisect_right(pages, start) or None, start))
         return pl.DataFrame(lines, schema=_EXCERPT, orient="row")
 
     groups = np.split(order, np.flatnonzero(np.diff(shards[order])) + 1) if len(order) else []
     return pl.concat([pl.DataFrame(schema=_EXCERPT), *run_threads(from_shard, groups)])[np.argsort(order)]
+
+
+def _edits(corpus: Corpus, shard: int, low: np.ndarray, high: np.ndarray) -> dict[int, list[Edit]]:
+    """For those of some ranges of a shard's positions that have standard forms, where these go in the text."""
+    store, edits = corpus.store, defaultdict(list)
+    changes = corpus.standard.within(low, high).filter(pl.col("kind") != "debris")
+    if changes.height:
+        path = store.shard(store.manifest.shards[shard].name) / "tokens.parquet"
+        spans = read_rows(path, ["start", "end"], changes["position"].to_numpy() - store.shard_starts[shard])
+        for number, start, end, form in changes.select("range").hstack(spans).hstack(changes.select("form")).rows():
+            edits[number].append((start, end, form))
+    return edits
+
+
+def edited(text: str, first: int, stop: int, edits: Iterable[Edit]) -> str:
+    """A span of a text, with those edits that lie in it."""
+    pieces = []
+    for start, end, form in edits:
+        if first <= start and end <= stop:
+            pieces += [text[first:start], form]
+            first = end
+    return "".join(pieces) + text[first:stop]
 
 
 def date_text() -> pl.Expr:

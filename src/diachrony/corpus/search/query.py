@@ -139,7 +139,7 @@ def never_occurs(corpus: Corpus, query: str, *, regex: bool = False) -> str:
     hints = []
     for value in list(dict.fromkeys(values(parse(query, regex=regex))))[:3]:
         names, word = corpus.column(value.attribute).names, fold_word(value.text, corpus.language)
-        if value.attribute not in ("word", "lemma"):
+        if value.attribute not in ("word", "standard", "lemma"):
             hints.append(f" The values of {value.attribute} are {listed(names.slice(1).sort(), 60)}.")
         elif len(word) >= 3 and word.isalpha() and word not in names:
             alike = names.str.starts_with(word[:2]) | names.str.ends_with(word[-3:])

@@ -50,9 +50,13 @@ def _is_condition(text: str) -> bool:
     return bool(_CONDITION.fullmatch(text)) or text.strip()[:1].isdigit()
 
 
-def is_about_dates(condition: str) -> bool:
+def field_in(condition: str) -> str:
     match = _CONDITION.fullmatch(condition)
-    return match is None or match[1].lower() in _DATES
+    return match[1].lower() if match else "date"
+
+
+def is_about_dates(condition: str) -> bool:
+    return field_in(condition) in _DATES
 
 
 def _is_a_value(condition: str, documents: pl.DataFrame) -> bool:

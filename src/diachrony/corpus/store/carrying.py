@@ -19,7 +19,7 @@ from diachrony.corpus.store.integrity import Damaged, read_checked, reading, wri
 from diachrony.corpus.store.layout import Manifest
 from diachrony.corpus.store.shards import read_coded, read_imported
 from diachrony.corpus.tags import pipelines, tagging
-from diachrony.corpus.tags.tagger import tag_tokens
+from diachrony.corpus.tags.tagger import tag_tokens, with_passages
 from diachrony.errors import DiachronyError
 from diachrony.progress import say, track
 
@@ -72,7 +72,7 @@ def _lemmas(shard: Path, folder: Path, manifest: Manifest) -> pl.Series:
         with suppress(Damaged):
             return read_coded(layer)["lemma"]
     nlp = pipelines.load(pipelines.locate(manifest.pipeline), tagging.NOT_NEEDED)
-    return tagging.completed(read_coded(shard), read_imported(shard), partial(tag_tokens, nlp=nlp), "")["lemma"]
+    return tagging.completed(with_passages(read_coded(shard)), read_imported(shard), partial(tag_tokens, nlp=nlp), "")["lemma"]
 
 
 def _sentences(shard: Path, documents: pl.DataFrame) -> pl.DataFrame:

@@ -55,6 +55,7 @@ class Manifest:
     shards: list[Shard] = field(default_factory=list)
     ingest: dict[str, Any] = field(default_factory=dict)
     by_character: bool = False
+    standardise: bool = True
     version: int = VERSION
 
     def write(self, folder: Path) -> None:
@@ -105,7 +106,7 @@ def remove_unused(folder: Path, manifest: Manifest, earlier_table: str | None = 
     used = {manifest.documents, earlier_table, *(shard.name for shard in manifest.shards)}
     for pattern in ("shards/*", "layers/tags/*/[0-9a-f]*", "documents-*.parquet"):
         for path in folder.glob(pattern):
-            if path.name not in used:
+            if path.name not in used and path.name.partition("+")[0] not in used:
                 remove(path)
 
 

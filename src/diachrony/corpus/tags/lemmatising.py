@@ -18,8 +18,12 @@ def dictionary_for(language: str) -> str | None:
     if language == "ja":
         segmenting.require_extra(language)
         return f"Sudachi {metadata.version('sudachidict_core')}"
-    is_known = _SIMPLEMMA_CODES.get(language, language) in SUPPORTED_LANGUAGES
-    return f"simplemma {metadata.version('simplemma')}" if is_known else None
+    return f"simplemma {metadata.version('simplemma')}" if simplemma_code(language) else None
+
+
+def simplemma_code(language: str) -> str | None:
+    code = _SIMPLEMMA_CODES.get(language, language)
+    return code if code in SUPPORTED_LANGUAGES else None
 
 
 def look_up(tokens: pl.DataFrame, language: str) -> pl.DataFrame:
@@ -29,7 +33,7 @@ def look_up(tokens: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def _simplemma(forms: pl.Series, language: str) -> pl.Series:
-    code = _SIMPLEMMA_CODES.get(language, language)
+    code = simplemma_code(language)
     return forms.replace({form: lemmatize(form, code) for form in forms.unique() if form[0].isalpha()})
 
 

@@ -1,7 +1,7 @@
 """Run a spaCy pipeline over our own tokens.
 
 Its rules for classes and lemmas take half of spaCy's time, and nearly all look at one token alone. So they are shown
-each combination of word and tag once. The outcome is the same as from the pipeline itself.
+each combination of word and tag once. The outcome is that of the pipeline itself, without its parser.
 """
 
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ import polars as pl
 lazy from spacy.matcher import Matcher
 lazy from spacy.tokens import Doc
 
+from diachrony.corpus.tags.classes import as_if_parsed
 from diachrony.errors import DiachronyError
 from diachrony.folding import plain
 
@@ -34,18 +35,22 @@ def spacy_documents(tokens: pl.DataFrame, bounds: np.ndarray, nlp: Any) -> Itera
         yield Doc(nlp.vocab, words=forms[start:stop], spaces=spaces[start:stop])
 
 
-def passage_bounds(tokens: pl.DataFrame) -> np.ndarray:
-    """Where to cut the tokens into passages of a few sentences, each within a document."""
+def with_passages(tokens: pl.DataFrame) -> pl.DataFrame:
+    """With the number of each token's `passage`: a few sentences, within a document."""
     starts, places = tokens["start"].to_numpy(), np.arange(tokens.height)
     new_document = np.diff(starts, prepend=np.iinfo(np.int32).max) < 0
     within = places - np.maximum.accumulate(np.where(new_document, places, 0))
     opens = np.flatnonzero(tokens["opens_sentence"].to_numpy())
     cut = new_document[opens] | (np.diff(within[opens] // _TOKENS_A_PASSAGE, prepend=-1) != 0)
-    return np.append(opens[cut], tokens.height)
+    return tokens.with_columns(passage=np.searchsorted(opens[cut], places, "right"))
+
+
+def passage_bounds(tokens: pl.DataFrame) -> np.ndarray:
+    return np.append(np.flatnonzero(np.diff(tokens["passage"].to_numpy(), prepend=-1)), tokens.height)
 
 
 def tag_tokens(tokens: pl.DataFrame, nlp: Any) -> pl.DataFrame:
-    """`lemma`, `tag` and `pos` for each token."""
+    """`lemma`, `tag` and `pos` for each token. The tokens have their `passage`."""
     rules = _Rules(nlp)
     arrays, finished = [], []
     documents = spacy_documents(tokens, passage_bounds(tokens), nlp)
@@ -67,6 +72,8 @@ def tag_tokens(tokens: pl.DataFrame, nlp: Any) -> pl.DataFrame:
         raise DiachronyError(f"The spaCy pipeline {nlp.meta['name']!r} gives no tags. Name another with --pipeline.")
     texts = [[nlp.vocab.strings[value] or None for value in column] for column in hashes[:, 1:4].T.tolist()]
     table = pl.DataFrame(texts, dict.fromkeys(["lemma", "tag", "pos"], pl.String), orient="col")[which]
+    if rules.ask_english_parser:
+        table = table.with_columns(as_if_parsed(tokens["form"], table["tag"], table["pos"]))
     return table.with_columns(pl.col("lemma").fill_null(tokens["form"]), pl.col("tag").fill_null(pl.col("pos")))
 
 
@@ -76,11 +83,13 @@ class _Rules:
     def __init__(self, nlp: Any) -> None:
         self._nlp, self._longer = nlp, Matcher(nlp.vocab)
         self.names: list[str] = []
+        self.ask_english_parser = False
         for name, component in reversed(nlp.pipeline):
             if type(component).__name__ not in _RULES:
                 break
             self.names.insert(0, name)
             patterns = [pattern for rule in getattr(component, "patterns", []) for pattern in rule["patterns"]]
+            self.ask_english_parser |= nlp.lang == "en" and any("DEP" in step for each in patterns for step in each)
             if longer := [pattern for pattern in patterns if len(pattern) > 1]:
                 self._longer.add(name, longer)
 

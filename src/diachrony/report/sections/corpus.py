@@ -10,6 +10,7 @@ from diachrony.analyses.audit.account import Account
 from diachrony.analyses.audit.audit import AuditAnalysis
 from diachrony.analysis import Analysis
 from diachrony.report.blocks import Block, Figure, Panel, Section, Table, unless_empty, with_when
+from diachrony.report.sections import spellings
 from diachrony.wording import listed, plural
 
 _MOST_PROBLEMS = 30
@@ -43,6 +44,8 @@ def ingested(analysis: Analysis[Account]) -> Section:
         findings.append(f"Passed over {plural(account.n_without_keyword, 'document')} without a keyword.")
     if account.cleaning:
         findings.append(f"Cleaned: {listed(f'{n:,} {what}' for what, n in sorted(account.cleaning.items()))}.")
+    if (standard := analysis.tables["standard"]).height:
+        findings.append(f"Given standard forms: {spellings.in_words(standard)}. `diachrony spellings` lists them.")
     findings.append(
         f"{account.path} holds {plural(account.n_documents, 'document')} and {account.n_tokens:,} tokens, dated "
         f"{account.span}."
@@ -77,6 +80,7 @@ def info(analysis: AuditAnalysis) -> Section:
 
     def draw_quality() -> object:
         titles = {
+            **({"misread_words": "Misread words"} if "misread_words" in timeline.columns else {}),
             "one_off_words": "One-off words",
             "stray_letters": "Single letters",
             "mixed_tokens": "Letters with digits",
@@ -105,4 +109,6 @@ def info(analysis: AuditAnalysis) -> Section:
         "split into words and marks of punctuation, unless they came with tokens of their own. Token counts include "
         "punctuation."
     )
+    if "quality" in tables:
+        methods += f" {spellings.METHODS}"
     return Section("The corpus", findings, details, [sizes, *audited], methods, notes)

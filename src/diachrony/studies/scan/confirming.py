@@ -11,6 +11,7 @@ from diachrony.analysis import MIN_DOCUMENTS, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
 from diachrony.corpus.search.passages import passages
+from diachrony.corpus.search.matching.parsing import in_any_spelling
 from diachrony.corpus.search.query import Hits, search
 from diachrony.corpus.store.files import key
 from diachrony.inference import accounts, comparisons
@@ -79,7 +80,7 @@ def sample(corpus: Corpus, word: str, first_later: int, most: int, seed: int) ->
 
     A document gives only a few, unless its side has too few documents to fill the sample otherwise.
     """
-    hits, random = search(corpus, word).hits(), generator(seed, int(key(word)[:8], 16))
+    hits, random = search(corpus, in_any_spelling(word)).hits(), generator(seed, int(key(word)[:8], 16))
     order = np.lexsort((random.random(len(hits)), hits.document))
     turn = (np.arange(len(hits)) - np.searchsorted(hits.document, hits.document)) // _USAGES_A_DOCUMENT
     order = order[np.lexsort((random.random(len(hits)), turn))]
@@ -90,7 +91,7 @@ def sample(corpus: Corpus, word: str, first_later: int, most: int, seed: int) ->
 
 def sample_over_time(corpus: Corpus, word: str, stretch: np.ndarray, most: int, seed: int) -> Sample:
     """Up to `most` usages, as many from each stretch of time as it allows, and from as many documents as can be."""
-    hits, random = search(corpus, word).hits(), generator(seed, int(key(word)[:8], 16))
+    hits, random = search(corpus, in_any_spelling(word)).hits(), generator(seed, int(key(word)[:8], 16))
     hits = hits[sample_by_group(hits.document, _USAGES_A_DOCUMENT, random)]
     own = stretch[hits.document]
     hits = hits[sample_by_group(own, quota(np.bincount(own), most), random)]

@@ -9,6 +9,7 @@ from diachrony.analyses.audit.language import without_foreign
 from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables, at_least, at_most, by_group, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.matching.cql import is_cql
+from diachrony.corpus.search.matching.parsing import in_any_spelling
 from diachrony.corpus.search.query import never_occurs, search
 from diachrony.corpus.selection.periods import Periods, When
 from diachrony.errors import TooLittleData
@@ -165,7 +166,7 @@ def _dated(
     """The user's words, each with the split that the selecting half suggests, or else one that divides it evenly."""
     evenly = []
     for word in words:
-        before = np.cumsum(np.bincount(stretch, search(corpus, word).counts))
+        before = np.cumsum(np.bincount(stretch, search(corpus, in_any_spelling(word)).counts))
         evenly.append(int(np.abs(before[:-1] - before[-1] / 2).argmin()) + 1)
     table = pl.DataFrame({"word": words, "split": evenly})
     if not selecting.any():
@@ -188,7 +189,7 @@ def _samples(testing: Corpus, stretch: np.ndarray, ranked: pl.DataFrame, setting
 
 
 def _untested(corpus: Corpus, words: list[str]) -> list[str]:
-    rare = [word for word in words if len(search(corpus, word))]
+    rare = [word for word in words if len(search(corpus, in_any_spelling(word)))]
     notes = [never_occurs(corpus, word) for word in words if word not in rare]
     if rare:
         notes.append(

@@ -26,7 +26,7 @@ def rank(corpus: Corpus, stretch: np.ndarray, half: np.ndarray, random: np.rando
 
     `stretch` and `half` have an entry for each document.
     """
-    column = corpus.column("word")
+    column = corpus.column("standard")
     is_content, counts = column.is_content(stop_words(corpus.language)), np.zeros(len(column.names), np.int64)
     for documents in corpus.stretches():
         counts += np.bincount(column.ids[_positions(corpus, documents)], minlength=len(counts))

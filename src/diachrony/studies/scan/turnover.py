@@ -15,7 +15,7 @@ _LEAST_RATIO = 2
 
 def turnover(corpus: Corpus, period: np.ndarray, usable: np.ndarray) -> pl.DataFrame:
     """Words whose rates in documents differ at least twofold, with q under .05 in Welch's test, the surest first."""
-    counts, measured = count(corpus, "word"), np.flatnonzero(usable)
+    counts, measured = count(corpus, "standard"), np.flatnonzero(usable)
     third, has_words = max(1, round(len(measured) / 3)), np.diff(counts.matrix.indptr) > 0
     rows = [np.flatnonzero(np.isin(period, side) & has_words) for side in (measured[:third], measured[-third:])]
     early, late = (moments(counts.matrix, each) for each in rows)

@@ -35,7 +35,7 @@ def substitutes(corpus: Corpus, model: Model, groups: Sequence[Sequence[Context]
     """
     name = key(model.identity, [[context.key for context in group] for group in groups])
     table = cached_frame(corpus.store.layer("usages", f"substitutes-{name}.parquet"), partial(_fill, model, groups))
-    words, language = corpus.column("word"), corpus.language
+    words, language = corpus.column("standard"), corpus.language
     own = {fold_word(each.text[slice(*each.spans[0])], language) for group in groups for each in group}
     table = table.with_columns(pl.col("word").map_elements(lambda word: fold_word(word, language), pl.String))
     table = table.filter(

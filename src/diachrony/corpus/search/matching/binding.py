@@ -33,7 +33,7 @@ from diachrony.corpus.words.tokenising import compiled
 from diachrony.errors import DiachronyError
 
 MOST_TOKENS = 2000
-_SPELLED = ("word", "lemma")
+_SPELLED = ("word", "standard", "lemma")
 _NEGATION = re.compile(r"(?<!\w)n\\?'t\b")
 # A tokenizer may have cut a word anywhere but within a run of letters, and there before n't. A star is such a letter.
 _UNCUT = rf"(?:{LETTER_OR_DIGIT}|\*)(?:(?!(?i:n't)$){RUNS_ON}|\*)*|\X"
@@ -83,6 +83,13 @@ class _Binder:
     def flagged(self, flag: Flag) -> Test:
         flags = self.flags
         return lambda where: flags[where] & np.uint8(flag) != 0
+
+    def goes_on(self, value: Value) -> Test:
+        """The tokens whose word goes on in the next. A standard form may join what the print has broken."""
+        tests = [self.flagged(Flag.CONTINUED)] if value.attribute != "lemma" else []
+        if value.attribute != "word" and len(broken := self.corpus.standard.continued):
+            tests.append(compounds.starting_at(broken))
+        return steps.any_of(*tests)
 
     def column(self, value: Value) -> Column:
         if value.attribute != "word":
@@ -140,6 +147,8 @@ class _Binder:
                 if is_exact
                 else matching_names(names, _as_regex(name, value), True)
             )
+            if value.any_spelling:
+                found |= (names == self.corpus.standard.word_for(name)).to_numpy()
         found[0] = False
         if value.syntax != "wildcard" and re.search(r"\w(?: |\\s)+\w", text) and not found.any():
             raise DiachronyError(f'No token has a space, as "{text}" does. Give each word its own: "fixed" "air"')
@@ -160,7 +169,7 @@ class _Binder:
             return steps.choice([])
         if not (self.column(value).is_split & wanted).any():
             return steps.token(test, is_stop=is_stop)
-        goes_on = self.flagged(Flag.CONTINUED)
+        goes_on = self.goes_on(value)
         ends = steps.negated(goes_on)
         in_parts = [
             steps.token(steps.all_of(test, goes_on)),

@@ -37,6 +37,7 @@ _ATTRIBUTES = {
     **dict.fromkeys(["lemma", "lemma_lc", "hw"], "lemma"),
     **dict.fromkeys(["tag", "xpos"], "tag"),
     **dict.fromkeys(["pos", "upos"], "pos"),
+    **dict.fromkeys(["standard", "norm"], "standard"),
     "grammar": "grammar",
     "sense": "sense",
 }
@@ -173,7 +174,7 @@ class _Parser:
             self.expect(")")
         else:
             if self.next.lower() not in _ATTRIBUTES:
-                self.fail("word, lemma, tag, pos, grammar or sense")
+                self.fail("word, standard, lemma, tag, pos, grammar or sense")
             name = self.take().lower()
             if self.next not in ("=", "!=", "==", "!=="):
                 self.fail("= or !=")

@@ -9,7 +9,7 @@ from diachrony.corpus.search.matching.patterns import ESCAPE_OR_CLASS, Near, Phr
 from diachrony.errors import DiachronyError
 
 LONGEST_QUERY, DEEPEST_NESTING = 100_000, 50
-_PREFIXED = re.compile(r"(word|lemma|tag|pos|grammar|sense):(.+)", re.IGNORECASE)
+_PREFIXED = re.compile(r"(word|standard|lemma|tag|pos|grammar|sense):(.+)", re.IGNORECASE)
 _NEAR = r"\s(?i:near)/(\d{1,9})\s"
 _WITHIN_SENTENCE = re.compile(r"\s(?i:within)\s+(?:s|<\s*s\s*/?>)\s*$")
 # In a query's outline, everything inside quotation marks and brackets is blanked out.
@@ -31,6 +31,11 @@ def parse(query: str, *, case_sensitive: bool = False, regex: bool = False) -> Q
 def either(queries: list[str]) -> str:
     """One query that finds what any of these does."""
     return "|".join(f"({query})" if len(queries) > 1 and re.search(_NEAR, query) else query for query in queries)
+
+
+def in_any_spelling(query: str) -> str:
+    """A query that is one plain word, widened to the word's other spellings."""
+    return f"{query}~" if query.isalpha() else query
 
 
 def _outline(text: str) -> str:
@@ -104,6 +109,8 @@ class _Parser:
     def _value(self, item: str) -> Value:
         prefixed = _PREFIXED.fullmatch(item)
         attribute, text = (prefixed[1].lower(), prefixed[2]) if prefixed else ("word", item)
+        if not prefixed and not self.regex and re.fullmatch(r"\w.*(?<!~)~", item):
+            return Value("standard", item[:-1], "wildcard", any_spelling=True, case_sensitive=False)
         return Value(attribute, text, "regex" if self.regex else "wildcard", self.case_sensitive)
 
 

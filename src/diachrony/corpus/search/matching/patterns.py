@@ -11,12 +11,16 @@ ESCAPE_OR_CLASS = r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]"
 
 @dataclass(frozen=True)
 class Value:
-    """A word, lemma or tag. `attribute` is word, lemma, tag, pos, grammar or sense."""
+    """A word, lemma or tag. `attribute` is word, standard, lemma, tag, pos, grammar or sense.
+
+    With `any_spelling`, the text may be a variant of the standard form that is meant.
+    """
 
     attribute: str
     text: str
     syntax: Syntax
     case_sensitive: bool
+    any_spelling: bool = False
 
 
 @dataclass(frozen=True)

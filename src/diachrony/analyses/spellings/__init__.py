@@ -1,0 +1,1 @@
+"""The table of standard forms, for the user to read and correct."""

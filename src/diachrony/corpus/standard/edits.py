@@ -1,0 +1,102 @@
+"""From one word to another by changes of letters: the changes between given words, and the words that rules lead to."""
+
+from os.path import commonprefix
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus.standard.rules import Kind
+
+_MOST_STEPS, _WORDS_AT_ONCE, _SIEVE_SIZE = 4, 50_000, 1 << 25
+_TO_THE_END = 1000
+_LONGEST_GAP, _LEAST_LETTERS_LEFT = 2, 3
+
+
+def _padded(words: pl.DataFrame) -> pl.DataFrame:
+    return words.select("id", text="^" + pl.col("word") + "$")
+
+
+def _gaps(words: pl.DataFrame, side: str) -> pl.DataFrame:
+    """Each way to take up to two letters out of a word, with a `key` for what is left."""
+    word, length, parts = pl.col("word"), pl.col("word").str.len_chars().cast(pl.Int64), []
+    for size in range(_LONGEST_GAP + 1):
+        places = words.filter(length - size >= _LEAST_LETTERS_LEFT).with_columns(at=pl.int_ranges(length - size + 1))
+        parts.append(
+            places.explode("at").select(
+                pl.col("id").alias(f"{side}_id"),
+                word.str.slice("at", size).alias(side),
+                key=(word.str.slice(0, "at") + "_" + word.str.slice(pl.col("at") + size)).hash(),
+                is_first=pl.col("at") == 0,
+                is_last=pl.col("at") + size == length,
+            )
+        )
+    return pl.concat(parts)
+
+
+def one_change_apart(sources: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
+    """`printed_id` and `standard_id` of two words that differ in one place, and the rule between them.
+
+    Both tables have `id` and `word`. A change at a word's end has ^ or $ in its rule.
+    """
+    printed, standard = pl.col("printed"), pl.col("standard")
+    pairs = _gaps(sources, "printed").join(_gaps(targets, "standard").drop("is_first", "is_last"), on="key")
+    pairs = pairs.filter(printed.str.head(1) != standard.str.head(1), printed.str.tail(1) != standard.str.tail(1))
+    start, end = (pl.when(name).then(pl.lit(mark)).otherwise(pl.lit("")) for name, mark in [("is_first", "^"), ("is_last", "$")])
+    pairs = pairs.select("printed_id", "standard_id", printed=start + printed + end, standard=start + standard + end)
+    return pairs.sort(pl.all()).unique(["printed_id", "standard_id"], keep="first", maintain_order=True)
+
+
+class Rewriter:
+    """Applies rules from left to right, and gives a word up as soon as no target begins as it does."""
+
+    def __init__(self, targets: pl.DataFrame, rules: pl.DataFrame) -> None:
+        self._targets = _padded(targets).rename({"id": "target"})
+        texts = self._targets.select("text", size=pl.int_ranges(pl.col("text").str.len_chars() + 1)).explode("size")
+        self._beginnings = np.zeros(_SIEVE_SIZE, bool)
+        self._beginnings[self._hashed(texts, pl.col("size"))] = True
+        # What a rule only looks at, to the right of its change, may still be changed by the next.
+        kept = [len(commonprefix([old[::-1], new[::-1]])) for old, new in rules.select("printed", "standard").rows()]
+        step = pl.when(pl.col("kind") == Kind.CONFUSION).then(_TO_THE_END).otherwise(pl.col("standard").str.len_chars() - pl.Series(kept))
+        self._rules = rules.with_row_index("rule").with_columns(size=pl.col("printed").str.len_chars(), step=step)
+
+    @staticmethod
+    def _hashed(texts: pl.DataFrame, size: pl.Expr) -> np.ndarray:
+        return texts.select(pl.col("text").str.slice(0, size).hash() % _SIEVE_SIZE).to_series().to_numpy()
+
+    def _begun(self, texts: pl.DataFrame, size: pl.Expr) -> pl.DataFrame:
+        return texts.filter(self._beginnings[self._hashed(texts, size)])
+
+    def _step(self, states: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
+        """Each way to apply one more rule, at `at` or after."""
+        text, at = pl.col("text"), pl.col("at")
+        places = states.with_row_index("state").select("state", text, at=pl.int_ranges(at, text.str.len_chars()))
+        places = self._begun(places.explode("at").drop_nulls(), at)
+        changed = []
+        for (size,), own in rules.group_by("size"):
+            cut = places.select("state", "at", printed=text.str.slice(at, size), text=text)
+            cut = cut.filter(pl.col("printed").is_in(own["printed"].implode()))
+            cut = cut.with_columns(head=text.str.slice(0, at), tail=text.str.slice(at + size)).drop("text")
+            found = cut.join(own, on="printed").select(
+                "state", "rule", "kind", text=pl.concat_str("head", "standard", "tail"), at=at + pl.col("step")
+            )
+            changed.append(self._begun(found, at))
+        table = pl.concat(changed)
+        table = table.hstack(states.select("id", "rules")[table["state"]])
+        return table.select("id", "kind", "text", "at", rules=pl.concat_list("rules", "rule"))
+
+    def _rewrite(self, words: pl.DataFrame) -> pl.DataFrame:
+        states = _padded(words).with_columns(at=pl.lit(0, pl.Int64), rules=pl.lit([], pl.List(pl.UInt32)))
+        found, rules = [], self._rules
+        for _ in range(_MOST_STEPS):
+            states = self._step(states, rules)
+            found.append(states.join(self._targets, on="text").select("id", "target", "rules"))
+            states = states.filter(pl.col("kind") != Kind.CONFUSION)
+            rules = rules.filter(pl.col("kind") != Kind.CONFUSION)
+        return pl.concat(found)
+
+    def rewrite(self, words: pl.DataFrame) -> pl.DataFrame:
+        """`id`, `target` and the numbers of the `rules` that lead there: one confusion, or up to four other rules."""
+        parts = [self._rewrite(words.slice(first, _WORDS_AT_ONCE)) for first in range(0, words.height + 1, _WORDS_AT_ONCE)]
+        found = pl.concat(parts).filter(pl.col("id") != pl.col("target"))
+        found = found.sort("id", "target", pl.col("rules").list.len(), "rules")
+        return found.unique(["id", "target"], keep="first", maintain_order=True)

@@ -1,0 +1,72 @@
+"""What each printed word could stand for, by the usual rules and by those that the corpus itself suggests."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus.standard import evidence
+from diachrony.corpus.standard.contexts import Contexts
+from diachrony.corpus.standard.edits import Rewriter, one_change_apart
+from diachrony.corpus.standard.rules import Kind, usual_rules
+from diachrony.corpus.standard.text import Text
+
+# A word that no dictionary has may be what a misreading stands for, if the corpus has it so often.
+LEAST_COUNT_OF_UNLISTED = 10
+_LONGEST_WORD = 30
+# A rule is learned from so many different words, and confusions from the misreadings of the commonest words alone.
+_LEAST_WORDS_OF_RULE, _COMMONEST, _MOST_CONFUSIONS = 4, 3000, 400
+_LEAST_USES = 5
+_RULE = ["printed", "standard"]
+IS_UNKNOWN = ~pl.col("is_listed") & (pl.col("modern") < 1e-6)
+# Short strings of letters are mostly abbreviations and parts of formulas, whatever the dictionary says.
+IS_TARGET = pl.col("is_letters") & (
+    pl.when(pl.col("length") > 4)
+    .then(pl.col("is_listed") | (pl.col("plain_count") >= LEAST_COUNT_OF_UNLISTED))
+    .otherwise(pl.col("is_listed") & (pl.col("modern") * 10 ** pl.col("length") >= 3e-3) | pl.col("is_stop_word"))
+)
+
+
+@dataclass(frozen=True)
+class Readings:
+    """`table` has a printed word's `id`, a `target`, the `rules` that lead there as rows of `rules`, and their `kind`."""
+
+    table: pl.DataFrame
+    rules: pl.DataFrame
+
+
+def _spelling_rules(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame) -> pl.DataFrame:
+    """Changes that mostly lead from an unknown word to a known one which other documents use in its place.
+
+    One that is as common between two known words is grammar or chance.
+    """
+    used = words.filter(pl.col("plain_count") >= _LEAST_USES, pl.col("length") > 4)
+    pairs = one_change_apart(used, used.filter("is_listed")).rename({"printed_id": "id", "standard_id": "target"})
+    is_unknown = pl.col("id").is_in(used.filter(IS_UNKNOWN)["id"].implode())
+    is_regular = (is_unknown.sum() >= _LEAST_WORDS_OF_RULE) & (is_unknown.mean() > 0.5)
+    pairs = pairs.filter(is_unknown, is_regular.over(_RULE))
+    passes = evidence.has_like_contexts(in_doubt=False) & evidence.IN_OTHER_DOCUMENTS
+    rules = evidence.weigh(text, contexts, days, pairs).group_by(_RULE).agg(n=passes.sum(), share=passes.mean())
+    return rules.filter(pl.col("n") >= _LEAST_WORDS_OF_RULE, pl.col("share") > 0.5).select(_RULE).sort(_RULE)
+
+
+def _confusions(words: pl.DataFrame) -> pl.DataFrame:
+    """Changes within common words that give unknown ones. At a word's end they could be grammar."""
+    common = words.filter("is_listed", pl.col("plain_count") >= _LEAST_USES).top_k(_COMMONEST, by=["plain_count", "id"])
+    pairs = one_change_apart(words.filter(IS_UNKNOWN, pl.col("plain_count") > 0), common)
+    pairs = pairs.filter(~pl.col("printed").str.ends_with("$"), pl.len().over("printed_id") == 1)
+    pairs = pairs.with_columns(pl.col(_RULE).str.strip_prefix("^"))
+    rules = pairs.group_by(_RULE).len().filter(pl.col("len") >= _LEAST_WORDS_OF_RULE)
+    return rules.sort("len", *_RULE, descending=True).head(_MOST_CONFUSIONS).select(_RULE)
+
+
+def find_readings(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame) -> Readings:
+    """`words` is the vocabulary with each word's `count`, and its `plain_count` in prose and not as a name."""
+    words = words.filter(pl.col("length").is_between(2, _LONGEST_WORD), pl.col("word").str.contains(r"^\w[\w']*$"))
+    words = words.filter(pl.col("word").str.count_matches(r"\p{L}") > pl.col("length") / 2)
+    learned = {Kind.SPELLING: _spelling_rules(text, contexts, days, words), Kind.CONFUSION: _confusions(words)}
+    tables = [table.with_columns(kind=pl.lit(kind.value, pl.Int8), choice=pl.lit(0, pl.Int8)) for kind, table in learned.items()]
+    rules = pl.concat([usual_rules(text.language), *tables]).unique(_RULE, keep="first", maintain_order=True)
+    table = Rewriter(words.filter(IS_TARGET), rules).rewrite(words.filter(pl.col("prose_count") > 0))
+    kinds = pl.col("rules").list.eval(pl.element().replace_strict(range(rules.height), rules["kind"]))
+    return Readings(table.with_columns(kind=kinds.list.min()), rules)

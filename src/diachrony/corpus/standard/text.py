@@ -1,0 +1,113 @@
+"""A corpus as one run of numbered words, which the steps of standardising read and rewrite."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus.standard.lexicon import lexicon_of
+from diachrony.corpus.words.languages import stop_words
+from diachrony.folding import fold_word
+from diachrony.stats.sampling import ranges
+
+_TOKENS_AT_ONCE = 4_000_000
+# Running prose has at least so many stop words within so many tokens. Formulas, tables and other languages have not.
+_PROSE_STOP_WORDS, _PROSE_REACH = 3, 8
+
+
+class Case(IntEnum):
+    LOWER = 0
+    CAPITAL = 1
+    CAPITALS = 2
+    OTHER = 3
+
+
+class Text:
+    """The documents' tokens in order of date. A token's index in these arrays is its place.
+
+    `printed` and `words` number the rows of `vocabulary`, which begins with the empty word. `words` starts as a copy of
+    `printed`, and becomes the standard forms. Only the tokens that `is_open` marks may change.
+    """
+
+    def __init__(
+        self, forms: pl.Series, form: np.ndarray, opens_sentence: np.ndarray, is_open: np.ndarray, sizes: np.ndarray, language: str
+    ) -> None:
+        self.language, self.sizes, self.bounds = language, sizes, np.append(0, np.cumsum(sizes))
+        self.opens_sentence, self.is_open = opens_sentence, is_open
+        folded = pl.Series("word", [fold_word(each, language) for each in forms], pl.String)
+        is_used = np.zeros(len(forms), bool)
+        is_used[0] = is_used[form] = True
+        vocabulary = lexicon_of(language).with_own(folded.filter(is_used)).with_row_index("id")
+        self.vocabulary = vocabulary.with_columns(
+            is_stop_word=pl.col("word").is_in(list(stop_words(language))),
+            is_letters=pl.col("word").str.contains(r"^\p{L}[\p{L}\p{M}']*$"),
+            length=pl.col("word").str.len_chars(),
+        )
+        self.printed = self.numbers(folded)[form]
+        self.words = self.printed.copy()
+        self.case = _cases(forms)[form]
+        self.is_prose = self._prose()
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, column: str) -> np.ndarray:
+        return self.vocabulary[column].to_numpy()
+
+    def numbers(self, words: pl.Series) -> np.ndarray:
+        """The ids of some words, and 0 for one that the vocabulary lacks."""
+        found = words.to_frame("word").join(self.vocabulary.select("id", "word"), on="word", how="left", maintain_order="left")
+        return found["id"].fill_null(0).to_numpy()
+
+    def quote(self, places: np.ndarray, sizes: np.ndarray) -> pl.Series:
+        """Some runs of tokens, as their printed words with spaces between them."""
+        quoted, longer = self.vocabulary["word"].gather(self.printed[places]), np.flatnonzero(sizes > 1)
+        words = self.vocabulary["word"].gather(self.printed[ranges(places[longer], sizes[longer])]).to_frame()
+        runs = words.group_by(pl.Series(np.repeat(longer, sizes[longer])), maintain_order=True).agg(pl.col("word").str.join(" "))
+        return quoted.scatter(longer, runs["word"]) if len(longer) else quoted
+
+    def parts(self) -> Iterator[slice]:
+        return (slice(first, min(first + _TOKENS_AT_ONCE, len(self))) for first in range(0, len(self), _TOKENS_AT_ONCE))
+
+    def count(self, chosen: np.ndarray | None = None) -> np.ndarray:
+        """How often each word now occurs, in all or among the `chosen` tokens."""
+        counts = np.zeros(self.vocabulary.height, np.int64)
+        for part in self.parts():
+            counts += np.bincount(self.words[part] if chosen is None else self.words[part][chosen[part]], minlength=len(counts))
+        return counts
+
+    def by_document(self, marked: np.ndarray) -> np.ndarray:
+        return np.diff(np.searchsorted(np.flatnonzero(marked), self.bounds))
+
+    def documents(self, places: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.bounds, places, "right") - 1
+
+    def before(self, places: np.ndarray) -> np.ndarray:
+        """The word before each place, which is the empty word where a sentence opens."""
+        return np.where(self.opens_sentence[places], 0, self.words[places - 1])
+
+    def after(self, places: np.ndarray) -> np.ndarray:
+        following = (places + 1) % len(self)
+        return np.where(self.opens_sentence[following], 0, self.words[following])
+
+    def _prose(self) -> np.ndarray:
+        is_stop_word = self["is_stop_word"] & (self["length"] > 1)
+        if not is_stop_word.any():
+            return np.ones(len(self), bool)
+        marks, near = np.pad(is_stop_word[self.words], _PROSE_REACH, "reflect").view(np.uint8), np.zeros(len(self), np.uint8)
+        for shift in range(2 * _PROSE_REACH + 1):
+            near += marks[shift : shift + len(self)]
+        return near >= _PROSE_STOP_WORDS
+
+    @cached_property
+    def is_capital_within(self) -> np.ndarray:
+        """Tokens with a capital that the start of a sentence does not explain."""
+        return (self.case != Case.LOWER) & ~((self.case == Case.CAPITAL) & self.opens_sentence)
+
+
+def _cases(forms: pl.Series) -> np.ndarray:
+    patterns = {Case.LOWER: r"^\P{Lu}*$", Case.CAPITAL: r"^\p{Lu}\P{Lu}*$", Case.CAPITALS: r"^\P{Ll}*$"}
+    tests = [forms.str.contains(pattern).to_numpy() for pattern in patterns.values()]
+    return np.select(tests, list(patterns), Case.OTHER).astype(np.uint8)

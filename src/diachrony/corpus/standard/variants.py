@@ -1,0 +1,60 @@
+"""Words that are another's spelling wherever they stand, as shew is that of show."""
+
+import numpy as np
+import polars as pl
+
+from diachrony.corpus.standard import evidence
+from diachrony.corpus.standard.contexts import Contexts
+from diachrony.corpus.standard.readings import Readings
+from diachrony.corpus.standard.rules import Kind
+from diachrony.corpus.standard.text import Text
+
+# A listed word is out of date if it is this rare today, and its standard so many times as common.
+_RARE, _RATIO, _UNSEEN = 1e-6, 20, 5e-8
+_LONG, _TYPICAL_CONTEXTS = 7, 0.7
+_LEAST_USES, _LEAST_NATIONAL_LETTERS = 3, 4
+
+
+def with_target(readings: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """With the columns of the printed word, and those of the target under names that end in `_target`."""
+    ids, targets = readings["id"], readings["target"]
+    return readings.hstack(words.drop("id")[ids]).hstack(words.drop("id")[targets].rename(lambda name: f"{name}_target"))
+
+
+def is_outdated() -> pl.Expr:
+    return pl.col("modern_target") > pl.col("modern") * pl.when("is_listed").then(_RATIO).otherwise(2)
+
+
+def _national(pairs: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
+    """The pairs of spellings that are both right today, each led to the side which the corpus prefers."""
+    pairs = pairs.filter(pl.col("rules").list.len() == 1, pl.col("length") >= _LEAST_NATIONAL_LETTERS)
+    pairs = pairs.with_columns(choice=rules["choice"].gather(pairs["rules"].list.first()))
+    ratio = (pl.col("modern") + _UNSEEN) / (pl.col("modern_target") + _UNSEEN)
+    pairs = pairs.filter(pl.col("choice") != 0, ratio.is_between(1 / _RATIO, _RATIO))
+    gain = (pl.col("count_target").sqrt() - pl.col("count").sqrt()).sum().over("choice")
+    return pairs.filter(gain > 0).drop("choice")
+
+
+def find_variants(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame, readings: Readings) -> pl.DataFrame:
+    """`id`, `target` and `rules`. One regular change of a word that no dictionary has gets the benefit of the doubt."""
+    pairs = with_target(readings.table.filter(pl.col("kind") <= Kind.NATIONAL), words)
+    pairs = pairs.filter("is_listed_target", pl.col("count_target") > 0, pl.col("count") > 0)
+    national, is_single = _national(pairs, readings.rules), pl.col("rules").list.len() == 1
+    long_s = readings.rules["kind"].index_of(Kind.LONG_S.value)
+    old = pairs.filter(
+        is_outdated(),
+        pl.col("modern") < _RARE,
+        pl.col("modern_target") > _UNSEEN,
+        pl.col("count") >= _LEAST_USES,
+        is_single | (~pl.col("is_listed") & (pl.col("length") >= 3 * pl.col("rules").list.len())),
+        ~pl.col("rules").list.contains(long_s),
+        ~pl.col("id").is_in(national["target"].implode()),
+    )
+    pairs = pl.concat([national.with_columns(is_national=True, in_doubt=True), old.with_columns(is_national=False, in_doubt=is_single & ~pl.col("is_listed") & (pl.col("length") > 4))])
+    pairs = evidence.weigh(text, contexts, days, pairs.filter(pl.col("plain_count") >= pl.col("count") / 2))
+    is_alike = evidence.has_like_contexts(in_doubt=False) | (pl.col("in_doubt") & evidence.has_like_contexts(in_doubt=True))
+    # Short words meet by chance, and contexts tell little about a word that is too rare to have typical ones.
+    is_telling = pl.col("is_national") | (pl.col("length") >= _LONG) | (pl.col("own_fit") >= _TYPICAL_CONTEXTS)
+    pairs = pairs.filter(is_alike, is_telling, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES)
+    score = pl.col("fit") + pl.col("modern_target").log() - 5 * pl.col("rules").list.len()
+    return pairs.sort("id", -score, "target").unique("id", keep="first", maintain_order=True)
