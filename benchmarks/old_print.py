@@ -17,7 +17,7 @@ from diachrony.corpus.search.passages import document_tokens, passages
 from diachrony.corpus.search.query import Hits
 
 MIDDLE = 1830
-PLANTED = {"government": "administration", "people": "folk", "world": "globe"}
+PLANTED = {"government": "administration", "people": "folk", "world": "globe", "must": "shall", "year": "season"}
 
 
 def addresses(since):
@@ -39,14 +39,15 @@ def excesses(texts):
     return [dy.compare(texts, *sides, unit=unit).summary["excess"].mean() for unit in ("lemma", "pos3")]
 
 
-def trial_aged():
-    random, rows = np.random.default_rng(1), []
+def trial_aged(seed=1):
+    random, rows = np.random.default_rng(int(seed)), []
     frame = randomly_dated(random, 400)
     clean = dy.ingest(frame, out=SCRATCH / "aged-clean")
     tagged = sorted(document_tokens(clean, tags=True), key=lambda each: each[0])
     nouns = {text: tokens.filter(pos="NOUN")["start"] for _, text, tokens in tagged}
     frame = frame.with_columns(text=pl.Series([text for _, text, _ in tagged]))
     ways = {"capitals": lambda text, random: aged.capitalised(text, nouns[text], random), "spelling": aged.respelled, "scanning": aged.misread}
+    print("Without ageing, the verdict on lemmas is", dy.divergence(clean, unit="lemma").claims["verdict"][0])
     for name, age in ways.items():
         old = [age(text, random) if year < MIDDLE else text for year, text in frame.select("year", "text").rows()]
         texts = frame.with_columns(text=pl.Series(old))
@@ -57,7 +58,7 @@ def trial_aged():
         claim = dy.divergence(dy.ingest(planted, out=SCRATCH / f"aged-{name}-planted"), unit="lemma").claims.row(0, named=True)
         n_named = sum(f"“{word}”" in claim["sentence"] for word in [*PLANTED, *PLANTED.values()])
         losses = [f"{old:.3f} to {new:.3f}: {1 - new / old:.0%}" for old, new in zip(before, after, strict=True)]
-        rows.append((name, *losses, quiet, f"{claim['verdict']}, {claim['date']}, {n_named} of 6 words named"))
+        rows.append((name, *losses, quiet, f"{claim['verdict']}, {claim['date']}, {n_named} of 10 words named"))
     table(["aged in", "excess of lemmas, and its loss", "of grammar", "verdict on lemmas", "with a planted change"], rows)
 
 

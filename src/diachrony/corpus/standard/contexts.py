@@ -29,6 +29,7 @@ class Contexts:
         self._totals = self._pairs.sum(axis=0)
         self._n_before = np.bincount(self._pairs.indices, minlength=len(self._totals))
         self._n_after = np.diff(self._pairs.indptr)
+        self._keys = np.repeat(np.arange(len(self._totals)) << 32, self._n_after) | self._pairs.indices
 
     def rewrite(self, places: np.ndarray, words: np.ndarray) -> None:
         differs = self._text.words[places] != words
@@ -39,7 +40,9 @@ class Contexts:
         self._summarise()
 
     def together(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.asarray(self._pairs[first.astype(np.int32), second.astype(np.int32)]) if len(first) else np.zeros(0, np.int32)
+        keys = first.astype(np.int64) << 32 | second
+        found = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        return np.where(self._keys[found] == keys, self._pairs.data[found], 0)
 
     def _side(self, together: np.ndarray, word: np.ndarray, own: np.ndarray, variety: np.ndarray, spread: np.ndarray) -> np.ndarray:
         """How many times likelier a neighbour is beside the word than beside one of which nothing is known."""

@@ -7,8 +7,9 @@ import polars as pl
 
 from diachrony.corpus.standard.rules import Kind
 
-_MOST_STEPS, _WORDS_AT_ONCE, _SIEVE_SIZE = 4, 50_000, 1 << 25
+_WORDS_AT_ONCE, _SIEVE_SIZE = 50_000, 1 << 25
 _TO_THE_END = 1000
+_BEGINNING = pl.col("text").str.slice(0, "at")
 _LONGEST_GAP, _LEAST_LETTERS_LEFT = 2, 3
 
 
@@ -46,57 +47,62 @@ def one_change_apart(sources: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFra
     return pairs.sort(pl.all()).unique(["printed_id", "standard_id"], keep="first", maintain_order=True)
 
 
+class _Sieve:
+    """A set of strings as marks on their hashes. It lets a few others through, which only costs time."""
+
+    def __init__(self, strings: pl.Series) -> None:
+        self._marks = np.zeros(_SIEVE_SIZE, bool)
+        self._marks[(strings.hash() % _SIEVE_SIZE).to_numpy()] = True
+
+    def filter(self, table: pl.DataFrame, string: pl.Expr) -> pl.DataFrame:
+        return table.filter(self._marks[table.select(string.hash() % _SIEVE_SIZE).to_series().to_numpy()])
+
+
 class Rewriter:
     """Applies rules from left to right, and gives a word up as soon as no target begins as it does."""
 
     def __init__(self, targets: pl.DataFrame, rules: pl.DataFrame) -> None:
         self._targets = _padded(targets).rename({"id": "target"})
-        texts = self._targets.select("text", size=pl.int_ranges(pl.col("text").str.len_chars() + 1)).explode("size")
-        self._beginnings = np.zeros(_SIEVE_SIZE, bool)
-        self._beginnings[self._hashed(texts, pl.col("size"))] = True
+        cuts = self._targets.select("text", at=pl.int_ranges(pl.col("text").str.len_chars() + 1)).explode("at")
+        self._beginnings = _Sieve(cuts.select(_BEGINNING).to_series())
+        self._endings = _Sieve(cuts.select(pl.col("text").str.slice("at")).to_series())
         # What a rule only looks at, to the right of its change, may still be changed by the next.
         kept = [len(commonprefix([old[::-1], new[::-1]])) for old, new in rules.select("printed", "standard").rows()]
         step = pl.when(pl.col("kind") == Kind.CONFUSION).then(_TO_THE_END).otherwise(pl.col("standard").str.len_chars() - pl.Series(kept))
         self._rules = rules.with_row_index("rule").with_columns(size=pl.col("printed").str.len_chars(), step=step)
 
-    @staticmethod
-    def _hashed(texts: pl.DataFrame, size: pl.Expr) -> np.ndarray:
-        return texts.select(pl.col("text").str.slice(0, size).hash() % _SIEVE_SIZE).to_series().to_numpy()
-
-    def _begun(self, texts: pl.DataFrame, size: pl.Expr) -> pl.DataFrame:
-        return texts.filter(self._beginnings[self._hashed(texts, size)])
-
     def _step(self, states: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
         """Each way to apply one more rule, at `at` or after."""
         text, at = pl.col("text"), pl.col("at")
         places = states.with_row_index("state").select("state", text, at=pl.int_ranges(at, text.str.len_chars()))
-        places = self._begun(places.explode("at").drop_nulls(), at)
+        places = self._beginnings.filter(places.explode("at").drop_nulls(), _BEGINNING)
         changed = []
-        for (size,), own in rules.group_by("size"):
+        for (size, is_last), own in rules.group_by("size", pl.col("kind") == Kind.CONFUSION):
             cut = places.select("state", "at", printed=text.str.slice(at, size), text=text)
             cut = cut.filter(pl.col("printed").is_in(own["printed"].implode()))
             cut = cut.with_columns(head=text.str.slice(0, at), tail=text.str.slice(at + size)).drop("text")
+            cut = self._endings.filter(cut, pl.col("tail")) if is_last else cut
             found = cut.join(own, on="printed").select(
                 "state", "rule", "kind", text=pl.concat_str("head", "standard", "tail"), at=at + pl.col("step")
             )
-            changed.append(self._begun(found, at))
+            changed.append(self._beginnings.filter(found, _BEGINNING))
         table = pl.concat(changed)
         table = table.hstack(states.select("id", "rules")[table["state"]])
         return table.select("id", "kind", "text", "at", rules=pl.concat_list("rules", "rule"))
 
-    def _rewrite(self, words: pl.DataFrame) -> pl.DataFrame:
+    def _rewrite(self, words: pl.DataFrame, most_steps: int) -> pl.DataFrame:
         states = _padded(words).with_columns(at=pl.lit(0, pl.Int64), rules=pl.lit([], pl.List(pl.UInt32)))
         found, rules = [], self._rules
-        for _ in range(_MOST_STEPS):
+        for _ in range(most_steps):
             states = self._step(states, rules)
             found.append(states.join(self._targets, on="text").select("id", "target", "rules"))
             states = states.filter(pl.col("kind") != Kind.CONFUSION)
             rules = rules.filter(pl.col("kind") != Kind.CONFUSION)
         return pl.concat(found)
 
-    def rewrite(self, words: pl.DataFrame) -> pl.DataFrame:
-        """`id`, `target` and the numbers of the `rules` that lead there: one confusion, or up to four other rules."""
-        parts = [self._rewrite(words.slice(first, _WORDS_AT_ONCE)) for first in range(0, words.height + 1, _WORDS_AT_ONCE)]
+    def rewrite(self, words: pl.DataFrame, most_steps: int = 4) -> pl.DataFrame:
+        """`id`, `target` and the numbers of the `rules` that lead there: one confusion, or several other rules."""
+        parts = [self._rewrite(words.slice(first, _WORDS_AT_ONCE), most_steps) for first in range(0, words.height + 1, _WORDS_AT_ONCE)]
         found = pl.concat(parts).filter(pl.col("id") != pl.col("target"))
         found = found.sort("id", "target", pl.col("rules").list.len(), "rules")
         return found.unique(["id", "target"], keep="first", maintain_order=True)

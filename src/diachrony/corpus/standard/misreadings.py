@@ -19,6 +19,8 @@ _MODERN, _LISTED = 0.3, 2e-8
 _NEW_WORDS, _RELATIVES = 0.01, 1e-3
 # A word may be misread so many times as often as the rule's rate says. Its other uses are real.
 _SLACK = 3
+# A printer's rule that is applied this often accounts for any number of uses of a word that no dictionary has.
+_HABIT = 0.02
 # No neighbours make up for worse odds than these, and a capital makes a name so much likelier.
 _HOPELESS, _NAME = 0.01, 300
 _WORDS_FOR_CHANCES, _ACRONYM = 3000, 5
@@ -94,7 +96,9 @@ class Misreadings:
         table = table.with_columns(seen=table["together"].fill_null(pl.Series(counts[table["target"]])))
         unseen = 10 * rate * pl.col("modern_target").fill_null(0) * self._n
         explained = rate * pl.max_horizontal(_SLACK * pl.col("seen"), unseen)
-        return table.with_columns(real=(pl.col("count") - 1 - explained.sum().over("id")).clip(0))
+        is_habit = (pl.col("kind") <= Kind.LONG_S) & (rate >= _HABIT) & ~pl.col("is_listed") & pl.col("is_listed_target")
+        real = (pl.col("count") - 1 - explained.sum().over("id")).clip(0)
+        return table.with_columns(real=pl.when(is_habit.any().over("id")).then(0).otherwise(real))
 
     def _options(self, table: pl.DataFrame, tokens: pl.DataFrame, rates: Rates, counts: np.ndarray) -> pl.DataFrame:
         """Each token's readings that have any hope, with their `rate` there."""

@@ -60,6 +60,19 @@ def _confusions(words: pl.DataFrame) -> pl.DataFrame:
     return rules.sort("len", *_RULE, descending=True).head(_MOST_CONFUSIONS).select(_RULE)
 
 
+def _with_long_s(rewriter: Rewriter, words: pl.DataFrame, found: pl.DataFrame, rule: int | None) -> pl.DataFrame:
+    """Readings of the unknown words that have none so far, with every f but a last one as a long s, and one confusion."""
+    unknown = words.filter(IS_UNKNOWN, pl.col("word").str.contains("f."))
+    by_long_s = found.filter(pl.col("rules") == [rule]).join(unknown, on="id", how="semi")
+    if by_long_s.height <= unknown.height / 20:
+        return found.clear()
+    unknown = unknown.join(found, on="id", how="anti", maintain_order="left")
+    word = pl.col("word")
+    unknown = unknown.with_columns(n=word.str.head(-1).str.count_matches("f"), word=word.str.head(-1).str.replace_all("f", "s") + word.str.tail(1))
+    table = rewriter.rewrite(unknown, most_steps=1).join(unknown.select("id", "n"), on="id", maintain_order="left")
+    return table.select("id", "target", rules=pl.concat_list(pl.lit(rule, pl.UInt32).repeat_by("n"), "rules"))
+
+
 def find_readings(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame) -> Readings:
     """`words` is the vocabulary with each word's `count`, and its `plain_count` in prose and not as a name."""
     words = words.filter(pl.col("length").is_between(2, _LONGEST_WORD), pl.col("word").str.contains(r"^\w[\w']*$"))
@@ -67,6 +80,8 @@ def find_readings(text: Text, contexts: Contexts, days: np.ndarray, words: pl.Da
     learned = {Kind.SPELLING: _spelling_rules(text, contexts, days, words), Kind.CONFUSION: _confusions(words)}
     tables = [table.with_columns(kind=pl.lit(kind.value, pl.Int8), choice=pl.lit(0, pl.Int8)) for kind, table in learned.items()]
     rules = pl.concat([usual_rules(text.language), *tables]).unique(_RULE, keep="first", maintain_order=True)
-    table = Rewriter(words.filter(IS_TARGET), rules).rewrite(words.filter(pl.col("prose_count") > 0))
+    rewriter, sources = Rewriter(words.filter(IS_TARGET), rules), words.filter(pl.col("prose_count") > 0)
+    table = rewriter.rewrite(sources)
+    table = pl.concat([table, _with_long_s(rewriter, sources, table, rules["kind"].index_of(Kind.LONG_S.value))])
     kinds = pl.col("rules").list.eval(pl.element().replace_strict(range(rules.height), rules["kind"]))
-    return Readings(table.with_columns(kind=kinds.list.min()), rules)
+    return Readings(table.with_columns(kind=pl.when(kinds.list.contains(Kind.CONFUSION.value)).then(kinds.list.max()).otherwise(kinds.list.min())), rules)
