@@ -1,8 +1,12 @@
+import aged
 import numpy as np
 import polars as pl
+from old_print import randomly_dated
 from texts import SUBJECTS, papers
 
 import diachrony as dy
+from diachrony.analyses.audit import quality
+from diachrony.corpus.search.counts import all_counts
 
 GERMAN = (
     "Die Luft wird durch das Feuer verdorben, und es ist nicht leicht, sie wieder zu reinigen, wenn man sie in einem "
@@ -57,6 +61,31 @@ def test_a_peak_on_a_break_in_quality_is_marked(make):
     assert dy.info(corpus).breaks["date"].to_list() == [1780]
     change = dy.divergence(corpus, unit="word")
     assert change.peaks["quality_break"][0] == "1780" and "quality of the text breaks at 1780" in change.findings[0]
+
+
+def test_a_peak_that_goes_with_the_misread_words_is_an_artefact(make):
+    frame, random = randomly_dated(np.random.default_rng(3), 200), np.random.default_rng(0)
+    texts = [aged.misread(text, random) if year < 1830 else text for year, text in frame.select("year", "text").rows()]
+    corpus = make(texts, year=frame["year"])
+    change = dy.divergence(corpus, unit="word")
+    assert change.peaks.select("date", "quality_break").row(0) == (1830, "1830")
+    assert set(change.claims["verdict"]) == {"artefact"} and change.peaks["survives"][0] < 0.1
+    assert (
+        dy.divergence(corpus, unit="standard").timeline.filter(date=1830)["future_excess"][0]
+        < change.peaks["excess"][0] / 10
+    )
+
+
+def test_random_dates_seldom_give_a_break(make):
+    corpus = make(["The air is in the flask."] * 100, year=1800 + np.arange(100) * 60 // 100)
+    counts, random = all_counts(corpus, "word"), np.random.default_rng(0)
+
+    def has_break(step):
+        shares = {name: random.lognormal(-5, 1.5, 100) for name in quality.MEASURES}
+        shares["capitals"][:50] *= step
+        return quality.find_breaks(counts, shares).height > 0
+
+    assert sum(has_break(1) for _ in range(100)) <= 5 and sum(has_break(50) for _ in range(20)) >= 18
 
 
 def test_the_wrong_language_gets_a_message(make, capsys):

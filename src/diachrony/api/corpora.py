@@ -104,7 +104,11 @@ def read_into(
 
 
 def _settings(
-    stored: "Manifest | None", language: str | None, pipeline: str | None, spelling: File | None, standardise: bool | None
+    stored: "Manifest | None",
+    language: str | None,
+    pipeline: str | None,
+    spelling: File | None,
+    standardise: bool | None,
 ) -> "Manifest":
     """What is not given stays as the corpus has it."""
     from diachrony.corpus.store.layout import Manifest

@@ -39,4 +39,7 @@ def last_ingest(corpus: Corpus) -> Analysis[Account]:
         n_tokens=corpus.n_tokens,
         span=corpus.span,
     )
-    return Analysis(settings=account, tables=Tables(problems=read_checked(corpus.path / "problems.parquet"), standard=corpus.standard.totals))
+    return Analysis(
+        settings=account,
+        tables=Tables(problems=read_checked(corpus.path / "problems.parquet"), standard=corpus.standard.totals),
+    )

@@ -60,7 +60,7 @@ def _inspect(corpus: Corpus) -> tuple[dict[str, np.ndarray], pl.DataFrame, pl.Da
     counts = all_counts(corpus, "word")
     noise = quality.noise(counts)
     breaks = quality.find_breaks(counts, noise | quality.capitals(corpus))
-    n_words = int(((counts.totals > 0) & corpus.column("word").is_word).sum())
+    n_words = int(((counts.totals > 0) & corpus.column("word").looks_like_word).sum())
     return noise, language.foreign_documents(corpus), find_duplicates(corpus), breaks, n_words
 
 

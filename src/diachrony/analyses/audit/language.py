@@ -41,7 +41,7 @@ def _samples(corpus: Corpus, documents: np.ndarray) -> list[str]:
     table = pl.DataFrame({"document": np.repeat(documents, lengths.sum(axis=1)), "word": words.names.gather(ids)})
     space = pl.when(pl.col("word").str.contains(UNSPACED)).then(pl.lit("")).otherwise(pl.lit(" "))
     spaced = (pl.col("word") + space).filter(pl.col("is_word"))
-    grouped = table.with_columns(is_word=words.is_word[ids]).group_by("document", maintain_order=True)
+    grouped = table.with_columns(is_word=words.looks_like_word[ids]).group_by("document", maintain_order=True)
     return grouped.agg(spaced.str.join())["word"].to_list()
 
 

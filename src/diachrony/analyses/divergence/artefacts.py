@@ -55,7 +55,9 @@ def _capitals(side: Corpus, counts: np.ndarray) -> np.ndarray:
     for documents in side.stretches():
         positions = ranges(side.starts[documents], side.sizes[documents])
         found += np.bincount(words.ids[positions], has_capital[cased.ids[positions]], len(counts))
-    lowered = side.standard.within(side.starts, side.starts + side.sizes).filter(pl.col("form").str.contains(r"^\p{Ll}"))
+    lowered = side.standard.within(side.starts, side.starts + side.sizes).filter(
+        pl.col("form").str.contains(r"^\p{Ll}")
+    )
     positions = lowered["position"].to_numpy()
     found -= np.bincount(words.ids[positions], has_capital[cased.ids[positions]], len(counts))
     return np.where(counts > 0, found / counts.clip(min=1), np.nan)
@@ -66,7 +68,7 @@ def affected_words(past: Corpus, future: Corpus, *, for_tags: bool) -> np.ndarra
     words, counts = past.column("word"), [all_counts(side, "word").totals for side in (past, future)]
     total = counts[0] + counts[1]
     rare = words.names.filter((total > 0) & (total < _LEAST_USES_OF_TERM) & words.looks_like_word)
-    unknown = lexicon_of(past.language).with_own(rare).filter(~pl.col("is_listed"))["word"]
+    unknown = lexicon_of(past.language).describe(rare).filter(~pl.col("is_listed"))["word"]
     is_usual = words.names.str.contains(r"^([.,;:?!]|a|i)$").to_numpy()
     affected = words.names.is_in(unknown.implode()).to_numpy() | ~(words.is_word | is_usual)
     affected |= _misread(past, counts[0]) | _misread(future, counts[1])

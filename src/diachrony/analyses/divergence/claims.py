@@ -66,7 +66,12 @@ class _Curve:
     """A curve's dates are known by their `point`, their place in the timeline."""
 
     def __init__(
-        self, sliding: Sliding, family: Family[Comparison], timeline: pl.DataFrame, leading: pl.DataFrame, breaks: Breaks
+        self,
+        sliding: Sliding,
+        family: Family[Comparison],
+        timeline: pl.DataFrame,
+        leading: pl.DataFrame,
+        breaks: Breaks,
     ) -> None:
         self._sliding, self._timeline, self._leading, self._breaks = sliding, timeline, leading, breaks
         points, chance, self._unit = sliding.measurable.tolist(), sliding.contrast.chance, sliding.settings.unit
@@ -219,7 +224,9 @@ def _with_break(claim: Claim, survival: Survival | None) -> Claim:
         return claim
     breaks, share = f"he quality of the text breaks at {survival.date}", f"{round(survival.share * 20) / 20:.0%}"
     if not survival.is_artefact:
-        return claim.followed_by(f"T{breaks}, but about {share} of this survives without the words that the break affects.")
+        return claim.followed_by(
+            f"T{breaks}, but about {share} of this survives without the words that the break affects."
+        )
     rest = f"only about {share} of this survives" if survival.is_beyond_chance else "nothing beyond chance survives"
     sentence = f"But t{breaks}, and {rest} without the words that the break affects."
     return replace(claim, verdict="artefact").followed_by(sentence)

@@ -34,7 +34,9 @@ class Settings:
         at_least(1, span=self.span, top=self.top, min_count=self.min_count)
         at_most(100, span=self.span)
         if self.unit not in ("word", "standard", "lemma", "phrase"):
-            raise DiachronyError(f"--unit {self.unit!r} is unknown for collocates. Choose word, standard, lemma or phrase.")
+            raise DiachronyError(
+                f"--unit {self.unit!r} is unknown for collocates. Choose word, standard, lemma or phrase."
+            )
 
 
 def collocates(corpus: Corpus, settings: Settings) -> Periodic[Settings]:

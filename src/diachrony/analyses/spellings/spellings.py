@@ -35,10 +35,22 @@ def _with_examples(corpus: Corpus, table: pl.DataFrame) -> pl.DataFrame:
     """`corpus` has all the store's documents."""
     starts, order = table["position"].to_numpy(), np.argsort(corpus.starts)
     documents = order[np.searchsorted(corpus.starts[order], starts, "right") - 1]
-    lines = passages(corpus, Hits(documents, starts, table["size"].to_numpy(), np.zeros_like(starts)), _CONTEXT, in_sentence=False)
+    lines = passages(
+        corpus, Hits(documents, starts, table["size"].to_numpy(), np.zeros_like(starts)), _CONTEXT, in_sentence=False
+    )
     dates = corpus.documents.select(date_text()).to_series()
-    table = table.select("printed", "standard", pl.col("kind").cast(pl.String), "count", "n_documents", first=dates.gather(table["first"]), last=dates.gather(table["last"]))
-    return table.hstack(lines.select(example=pl.format("{} [{}] {}", "left", "match", "right").str.strip_chars(), id="id"))
+    table = table.select(
+        "printed",
+        "standard",
+        pl.col("kind").cast(pl.String),
+        "count",
+        "n_documents",
+        first=dates.gather(table["first"]),
+        last=dates.gather(table["last"]),
+    )
+    return table.hstack(
+        lines.select(example=pl.format("{} [{}] {}", "left", "match", "right").str.strip_chars(), id="id")
+    )
 
 
 def spellings(corpus: Corpus, settings: Settings) -> SpellingAnalysis:

@@ -20,7 +20,12 @@ _LEAST_FOUND, _LEAST_DOCUMENTS, _SPELLINGS_SAMPLED = 0.9, 0.5, 50_000
 
 
 def carried_fit(
-    usages: Usages, keys: list[str], vectors: np.ndarray, stored: UsageVectors, k: int, name_for: Callable[[list[str]], str]
+    usages: Usages,
+    keys: list[str],
+    vectors: np.ndarray,
+    stored: UsageVectors,
+    k: int,
+    name_for: Callable[[list[str]], str],
 ) -> tuple[str, np.ndarray] | None:
     """The name of the named fit that these settings gave in version 1, and each of today's usages' cluster in it.
 

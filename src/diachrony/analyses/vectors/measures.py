@@ -93,7 +93,9 @@ def counts_of(spaces: Spaces, words: list[str]) -> np.ndarray:
     """(periods, words), also for words outside the vocabulary."""
     period, n = spaces.chains[0].period, len(spaces.periods)
     found = [
-        spaces.counts[0, :, number] if number >= 0 else np.bincount(period, search(spaces.corpus, in_any_spelling(word)).counts, n)
+        spaces.counts[0, :, number]
+        if number >= 0
+        else np.bincount(period, search(spaces.corpus, in_any_spelling(word)).counts, n)
         for word, number in zip(words, spaces.numbers(words), strict=True)
     ]
     return np.array(found, np.int64).reshape(len(words), n).T

@@ -25,7 +25,13 @@ from diachrony.progress import track
 from diachrony.stats.sampling import ranges
 
 UNITS = {"word": "word", "standard": "standard", "phrase": "phrase", "lemma": "lemma", "pos3": "grammar"}
-UNIT_NAMES = {"word": "words", "standard": "standard forms", "phrase": "words and phrases", "lemma": "lemmas", "pos3": "part-of-speech trigrams"}
+UNIT_NAMES = {
+    "word": "words",
+    "standard": "standard forms",
+    "phrase": "words and phrases",
+    "lemma": "lemmas",
+    "pos3": "part-of-speech trigrams",
+}
 _TAG_BITS, _WORDINGS_COMPARED = 21, 50
 
 
@@ -68,7 +74,9 @@ class Counts:
 
         def count_stretch(documents: np.ndarray) -> sparse.csr_array:
             found = [of_document(each) for each in documents]
-            feature = pl.Series(np.concatenate(found), dtype=pl.Int64).replace_strict(codes, places, default=-1).to_numpy()
+            feature = (
+                pl.Series(np.concatenate(found), dtype=pl.Int64).replace_strict(codes, places, default=-1).to_numpy()
+            )
             row, counted = np.repeat(np.arange(len(documents), dtype=np.int32), list(map(len, found))), feature >= 0
             ones = np.ones(int(counted.sum()), np.float32)
             return sparse.csr_array((ones, (row[counted], feature[counted])), (len(documents), len(codes)))
@@ -81,7 +89,10 @@ class Counts:
 
     def without(self, words: np.ndarray, documents: np.ndarray) -> Counts:
         """The counts in some documents, given in order, but for the features that hold one of the printed `words`."""
-        corpus, ids = self.corpus.subset(np.isin(np.arange(len(self.corpus)), documents)), self.corpus.column("word").ids
+        corpus, ids = (
+            self.corpus.subset(np.isin(np.arange(len(self.corpus)), documents)),
+            self.corpus.column("word").ids,
+        )
 
         def kept(document: int, codes: np.ndarray) -> np.ndarray:
             is_out = words[ids[corpus.starts[document] :][: len(codes)]]
@@ -212,7 +223,9 @@ def count(corpus: Corpus, unit: str, *, min_count: int = 5, all_tokens: bool = F
     counts = all_counts(corpus, unit)
     wanted = (counts.totals >= max(min_count, 1)) & (counts.codes != 0)
     if not all_tokens:
-        wanted &= ~counts.names.str.contains(rf"\b{UNKNOWN}\b").to_numpy() if unit == "pos3" else corpus.column(unit).is_word
+        wanted &= (
+            ~counts.names.str.contains(rf"\b{UNKNOWN}\b").to_numpy() if unit == "pos3" else corpus.column(unit).is_word
+        )
     if not wanted.any():
         raise TooLittleData(f"None of the {UNIT_NAMES[unit]} occurs {min_count} times. Lower --min-count.")
     features = np.flatnonzero(wanted)

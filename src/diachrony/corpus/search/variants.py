@@ -37,7 +37,14 @@ def missed_variants(found: Matches, query: str, *, case_sensitive: bool = False,
         return []
     some = hits[:: len(hits) // _SAMPLED + 1]
     printed = excerpts(corpus, some, some.start, some.start + some.length)["match"]
-    counts = printed.str.replace_all(r"\s+", " ").str.to_lowercase().value_counts().sort("count", "match", descending=[True, False])
+    counts = (
+        printed.str.replace_all(r"\s+", " ")
+        .str.to_lowercase()
+        .value_counts()
+        .sort("count", "match", descending=[True, False])
+    )
     examples = listed([f"“{each}”" for each in counts["match"].head(_NAMED)])
     others = "in other spellings" if len(hits) > 1 else "in another spelling"
-    return [f"“{query}” misses {plural(len(hits), 'use')} {others}: {examples}{', among others' if counts.height > _NAMED else ''}. To take all, ask for {wider}"]
+    return [
+        f"“{query}” misses {plural(len(hits), 'use')} {others}: {examples}{', among others' if counts.height > _NAMED else ''}. To take all, ask for {wider}"
+    ]

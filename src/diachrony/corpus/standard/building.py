@@ -99,7 +99,11 @@ def _table(changes: pl.DataFrame, corrections: Mapping[str, str], language: str)
         .then(pl.col("printed").replace(dict(corrections)))
         .when(kind == "case")
         .then(standard)
-        .otherwise(standard.replace({form: fold_word(form, language) for form in changes.filter(kind != "case")["standard"].unique()}))
+        .otherwise(
+            standard.replace(
+                {form: fold_word(form, language) for form in changes.filter(kind != "case")["standard"].unique()}
+            )
+        )
     )
     table = changes.group_by("printed", shown.alias("standard"), "kind").agg(
         pl.col("position", "size").get(pl.len() // 2),
@@ -132,7 +136,9 @@ def write_layer(store: Store, corrections: Mapping[str, str], folder: Path) -> N
             learner.repair()
     changes = learner.changes()
     document = text.documents(changes["place"].to_numpy())
-    changes = changes.with_columns(document=document, position=pl.col("place") + (store.starts_of(documents) - text.bounds[:-1])[document])
+    changes = changes.with_columns(
+        document=document, position=pl.col("place") + (store.starts_of(documents) - text.bounds[:-1])[document]
+    )
     tokens = _by_token(changes, text)
     tokens.write_parquet(folder / "tokens.parquet", row_group_size=50_000)
     _table(changes, corrections, manifest.language).write_parquet(folder / "table.parquet")

@@ -24,8 +24,12 @@ class Casing:
         lower, capital = text.count(self._is_lower), text.count(self._is_capital)
         is_common = text["is_common_word"] & ~text["is_stop_word"] & (text["length"] > 2)
         is_common &= (lower > capital / 20) | ~text["is_name"]
-        n_capital, n_lower = (text.by_document(is_common[text.words] & text.is_prose & each) for each in (self._is_capital, self._is_lower))
+        n_capital, n_lower = (
+            text.by_document(is_common[text.words] & text.is_prose & each)
+            for each in (self._is_capital, self._is_lower)
+        )
         self.capitalises = n_capital > _CAPITALISING * (n_capital + n_lower + _DOUBT)
+        self.capitalises |= text.language in _CAPITALISE_NOUNS
         self._in_capitalising = np.repeat(self.capitalises, text.sizes)
         self._is_title = (text.vocabulary["word"].is_in(_TITLES.split())).to_numpy()
 
@@ -58,7 +62,9 @@ class Casing:
             pairs = pl.DataFrame({"word": text.words[own], "other": neighbours(own), "capital": self._is_capital[own]})
             tallies.append(pairs.group_by("word", "other").agg(pl.col("capital").sum(), n=pl.len()))
         asked = pl.DataFrame({"word": text.words[places], "other": neighbours(places)})
-        found = asked.join(pl.concat(tallies).group_by("word", "other").sum(), on=asked.columns, how="left", maintain_order="left")
+        found = asked.join(
+            pl.concat(tallies).group_by("word", "other").sum(), on=asked.columns, how="left", maintain_order="left"
+        )
         return (found["capital"].fill_null(0).to_numpy() + 2 * shares) / (found["n"].fill_null(0).to_numpy() + 2)
 
     def _nouns(self, may_change: np.ndarray) -> np.ndarray:
@@ -79,14 +85,23 @@ class Casing:
         in_capitals = text.case == Case.CAPITALS
         places = np.flatnonzero(in_capitals & may_change)
         words = text.words[places]
-        capital, lower = (text.count((case == each) & ~text.opens_sentence)[words] for each in (Case.CAPITAL, Case.LOWER))
+        capital, lower = (
+            text.count((case == each) & ~text.opens_sentence)[words] for each in (Case.CAPITAL, Case.LOWER)
+        )
         length, is_long = text["length"][words], text["length"] > 1
-        beside = [np.take(in_capitals, places + side, mode="wrap") & is_long[each(places)] for side, each in [(-1, text.before), (1, text.after)]]
+        beside = [
+            np.take(in_capitals, places + side, mode="wrap") & is_long[each(places)]
+            for side, each in [(-1, text.before), (1, text.after)]
+        ]
         opens, after_title = text.opens_sentence[places], self._is_title[text.before(places)]
         is_name = (capital > lower) | ((lower == 0) & text["is_name"][words]) | after_title
         is_usual = capital + lower > text.count(in_capitals)[words]
-        in_heading = (beside[0] | beside[1]) & (is_usual | (text["is_listed"][words] & (length >= _LEAST_LETTERS_IN_CAPITALS)))
-        by_itself = (opens & is_usual & text["is_stop_word"][words]) | (is_name & (is_usual | after_title) & (length >= _LEAST_LETTERS_IN_CAPITALS))
+        in_heading = (beside[0] | beside[1]) & (
+            is_usual | (text["is_listed"][words] & (length >= _LEAST_LETTERS_IN_CAPITALS))
+        )
+        by_itself = (opens & is_usual & text["is_stop_word"][words]) | (
+            is_name & (is_usual | after_title) & (length >= _LEAST_LETTERS_IN_CAPITALS)
+        )
         is_capital, chosen = opens | is_name, (in_heading | by_itself) & (length > 1) & text["is_letters"][words]
         case[places[chosen]] = np.where(is_capital, Case.CAPITAL, Case.LOWER)[chosen]
         return case

@@ -44,7 +44,9 @@ class Contexts:
         found = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
         return np.where(self._keys[found] == keys, self._pairs.data[found], 0)
 
-    def _side(self, together: np.ndarray, word: np.ndarray, own: np.ndarray, variety: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    def _side(
+        self, together: np.ndarray, word: np.ndarray, own: np.ndarray, variety: np.ndarray, spread: np.ndarray
+    ) -> np.ndarray:
         """How many times likelier a neighbour is beside the word than beside one of which nothing is known."""
         together, total = together - own, self._totals[word] - own
         unseen = _DISCOUNT * (variety[word] - own * (together == 0)) + 1

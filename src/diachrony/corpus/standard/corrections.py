@@ -24,7 +24,9 @@ def _rows(path: Path, language: str) -> list[tuple[str, str]]:
     """Pairs of folded printed words and their standard. An empty standard means the print itself."""
     table = read_table(path).rename(lambda column: column.strip().lower())
     if not set(_COLUMNS) <= set(table.columns):
-        raise DiachronyError(f"{path} needs the columns printed and standard, as `diachrony spellings --out` writes them.")
+        raise DiachronyError(
+            f"{path} needs the columns printed and standard, as `diachrony spellings --out` writes them."
+        )
     rows = []
     for printed, standard in table.select(_COLUMNS).drop_nulls("printed").rows():
         words = " ".join(fold_word(word, language) for word in from_cell(printed).split())
@@ -42,7 +44,9 @@ def _checked(rows: list[tuple[str, str]], path: Path, language: str) -> dict[str
                 "words can only be kept as printed: leave their standard empty."
             )
         if corrections.setdefault(printed, standard) != standard:
-            raise DiachronyError(f"{path} turns {printed!r} into both {corrections[printed]!r} and {standard!r}. Keep one.")
+            raise DiachronyError(
+                f"{path} turns {printed!r} into both {corrections[printed]!r} and {standard!r}. Keep one."
+            )
     return corrections
 
 

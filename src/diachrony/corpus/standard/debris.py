@@ -19,7 +19,10 @@ _LEAST_MODERN_SHORT, _COMMON = 3e-6, 1.9e-5
 
 def _profile(text: Text, words: pl.DataFrame, noise: np.ndarray) -> pl.DataFrame:
     """Adds the mean `noise` of each word's documents, and how it is used there."""
-    is_wanted, is_number = np.isin(np.arange(text.vocabulary.height), words["id"]), text.vocabulary["word"].str.contains(r"\d$").to_numpy()
+    is_wanted, is_number = (
+        np.isin(np.arange(text.vocabulary.height), words["id"]),
+        text.vocabulary["word"].str.contains(r"\d$").to_numpy(),
+    )
     places = np.flatnonzero(is_wanted[text.words] & text.is_open)
     documents = text.documents(places)
     uses = pl.DataFrame(
@@ -27,13 +30,16 @@ def _profile(text: Text, words: pl.DataFrame, noise: np.ndarray) -> pl.DataFrame
             "id": text.words[places],
             "document": documents,
             "noise": noise[documents],
-            "is_lower": (text.case[places] == Case.LOWER) | ((text.case[places] == Case.OTHER) & (noise[documents] >= _VERY_NOISY)),
+            "is_lower": (text.case[places] == Case.LOWER)
+            | ((text.case[places] == Case.OTHER) & (noise[documents] >= _VERY_NOISY)),
             "in_prose": text.is_prose[places],
             "after_number": is_number[text.before(places)],
         }
     )
     means = pl.col("noise", "is_lower", "in_prose", "after_number").mean()
-    return words.join(uses.group_by("id").agg(means, n=pl.len(), n_documents=pl.col("document").n_unique()), on="id").sort("id")
+    return words.join(
+        uses.group_by("id").agg(means, n=pl.len(), n_documents=pl.col("document").n_unique()), on="id"
+    ).sort("id")
 
 
 def _begins_another(parts: pl.Series, wholes: pl.Series) -> pl.Series:
@@ -53,13 +59,21 @@ def find_debris(text: Text, misread: np.ndarray, doubts: pl.DataFrame) -> np.nda
     if not (noise >= _NOISY).any() or common.is_empty():
         return np.zeros(0, np.uint32)
     length, modern = pl.col("length"), pl.col("modern")
-    is_short_word = pl.col("is_listed") & pl.when(length == 2).then(modern >= 2e-4).otherwise(modern >= _LEAST_MODERN_SHORT / 10)
+    is_short_word = pl.col("is_listed") & pl.when(length == 2).then(modern >= 2e-4).otherwise(
+        modern >= _LEAST_MODERN_SHORT / 10
+    )
     is_long_word = pl.col("is_listed") | (modern >= _LEAST_MODERN_SHORT)
-    is_word = pl.col("is_stop_word") | pl.when(length <= 3).then(is_short_word | (modern >= 2e-4)).otherwise(is_long_word)
-    table = _profile(text, words.filter(~is_word, length > 1), noise).join(doubts, on="id", how="left", maintain_order="left")
+    is_word = pl.col("is_stop_word") | pl.when(length <= 3).then(is_short_word | (modern >= 2e-4)).otherwise(
+        is_long_word
+    )
+    table = _profile(text, words.filter(~is_word, length > 1), noise).join(
+        doubts, on="id", how="left", maintain_order="left"
+    )
     table = table.with_columns(
-        letters=plausibility(table["word"], text.vocabulary.filter("is_listed", "is_letters")["word"]) / (table["length"].to_numpy() + 1),
-        is_fragment=_begins_another(table["word"], common) | _begins_another(table["word"].str.reverse(), common.str.reverse()),
+        letters=plausibility(table["word"], text.vocabulary.filter("is_listed", "is_letters")["word"])
+        / (table["length"].to_numpy() + 1),
+        is_fragment=_begins_another(table["word"], common)
+        | _begins_another(table["word"].str.reverse(), common.str.reverse()),
     )
     is_thin = pl.col("n") <= _THIN * pl.col("n_documents")
     follows_noise = pl.col("noise") >= max(min(2 * float(np.average(noise, weights=text.sizes)), _VERY_NOISY), _NOISY)

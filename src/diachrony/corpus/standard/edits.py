@@ -1,7 +1,5 @@
 """From one word to another by changes of letters: the changes between given words, and the words that rules lead to."""
 
-from os.path import commonprefix
-
 import numpy as np
 import polars as pl
 
@@ -42,9 +40,15 @@ def one_change_apart(sources: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFra
     printed, standard = pl.col("printed"), pl.col("standard")
     pairs = _gaps(sources, "printed").join(_gaps(targets, "standard").drop("is_first", "is_last"), on="key")
     pairs = pairs.filter(printed.str.head(1) != standard.str.head(1), printed.str.tail(1) != standard.str.tail(1))
-    start, end = (pl.when(name).then(pl.lit(mark)).otherwise(pl.lit("")) for name, mark in [("is_first", "^"), ("is_last", "$")])
+    start, end = (
+        pl.when(name).then(pl.lit(mark)).otherwise(pl.lit("")) for name, mark in [("is_first", "^"), ("is_last", "$")]
+    )
     pairs = pairs.select("printed_id", "standard_id", printed=start + printed + end, standard=start + standard + end)
     return pairs.sort(pl.all()).unique(["printed_id", "standard_id"], keep="first", maintain_order=True)
+
+
+def _shared_ending(one: str, other: str) -> int:
+    return max(size for size in range(len(one) + 1) if other.endswith(one[len(one) - size :]))
 
 
 class _Sieve:
@@ -67,8 +71,12 @@ class Rewriter:
         self._beginnings = _Sieve(cuts.select(_BEGINNING).to_series())
         self._endings = _Sieve(cuts.select(pl.col("text").str.slice("at")).to_series())
         # What a rule only looks at, to the right of its change, may still be changed by the next.
-        kept = [len(commonprefix([old[::-1], new[::-1]])) for old, new in rules.select("printed", "standard").rows()]
-        step = pl.when(pl.col("kind") == Kind.CONFUSION).then(_TO_THE_END).otherwise(pl.col("standard").str.len_chars() - pl.Series(kept))
+        kept = [_shared_ending(old, new) for old, new in rules.select("printed", "standard").rows()]
+        step = (
+            pl.when(pl.col("kind") == Kind.CONFUSION)
+            .then(_TO_THE_END)
+            .otherwise(pl.col("standard").str.len_chars() - pl.Series(kept))
+        )
         self._rules = rules.with_row_index("rule").with_columns(size=pl.col("printed").str.len_chars(), step=step)
 
     def _step(self, states: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
@@ -102,7 +110,10 @@ class Rewriter:
 
     def rewrite(self, words: pl.DataFrame, most_steps: int = 4) -> pl.DataFrame:
         """`id`, `target` and the numbers of the `rules` that lead there: one confusion, or several other rules."""
-        parts = [self._rewrite(words.slice(first, _WORDS_AT_ONCE), most_steps) for first in range(0, words.height + 1, _WORDS_AT_ONCE)]
+        parts = [
+            self._rewrite(words.slice(first, _WORDS_AT_ONCE), most_steps)
+            for first in range(0, words.height + 1, _WORDS_AT_ONCE)
+        ]
         found = pl.concat(parts).filter(pl.col("id") != pl.col("target"))
         found = found.sort("id", "target", pl.col("rules").list.len(), "rules")
         return found.unique(["id", "target"], keep="first", maintain_order=True)

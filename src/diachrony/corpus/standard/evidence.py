@@ -52,9 +52,15 @@ def weigh(text: Text, contexts: Contexts, days: np.ndarray, pairs: pl.DataFrame)
     held = _documents_of(text, pairs["commoner"].to_numpy()).select("document", commoner="word", shared=True)
     tried = tried.with_columns(fit=np.log(contexts.fit(tried["place"].to_numpy(), tried["commoner"].to_numpy())))
     tried = tried.join(held, on=["commoner", "document"], how="left", maintain_order="left")
-    means = tried.group_by("rarer", "commoner").agg(pl.col("fit", "time").mean(), pl.col("shared").fill_null(False).mean(), n_uses=pl.len())
-    pairs = pairs.join(means, on=["rarer", "commoner"], maintain_order="left").join(own, on="commoner", maintain_order="left")
-    return pairs.with_columns(time_apart=(pl.col("time") - pl.col("own_time")).abs()).drop("rarer", "commoner", "time", "own_time")
+    means = tried.group_by("rarer", "commoner").agg(
+        pl.col("fit", "time").mean(), pl.col("shared").fill_null(False).mean(), n_uses=pl.len()
+    )
+    pairs = pairs.join(means, on=["rarer", "commoner"], maintain_order="left").join(
+        own, on="commoner", maintain_order="left"
+    )
+    return pairs.with_columns(time_apart=(pl.col("time") - pl.col("own_time")).abs()).drop(
+        "rarer", "commoner", "time", "own_time"
+    )
 
 
 def has_like_contexts(*, in_doubt: bool) -> pl.Expr:

@@ -26,9 +26,15 @@ def find_heads(texts: pl.Series) -> pl.DataFrame:
     short = lines.filter(pl.col("size") <= _LONGEST)
     short = short.with_columns(letters=line.str.replace_all(r"\P{L}+", " ").str.strip_chars().str.to_lowercase())
     short = short.filter(pl.col("letters").str.len_chars() >= _LEAST_LETTERS, pl.len().over(_HEAD) >= _LEAST_TIMES)
-    has_number = line.str.contains(r"^\W*\d|\d\W*$") | pl.any_horizontal(pl.col("before", "after").str.contains(_PAGE_NUMBER))
+    has_number = line.str.contains(r"^\W*\d|\d\W*$") | pl.any_horizontal(
+        pl.col("before", "after").str.contains(_PAGE_NUMBER)
+    )
     interrupts = pl.col("after").str.contains(r"^\s*\p{Ll}") & ~line.str.contains(r"^\s*\p{Ll}")
-    short = short.with_columns(gap=pl.col("start").diff().over(_HEAD), has_number=has_number.fill_null(False), interrupts=interrupts.fill_null(False))
+    short = short.with_columns(
+        gap=pl.col("start").diff().over(_HEAD),
+        has_number=has_number.fill_null(False),
+        interrupts=interrupts.fill_null(False),
+    )
     short = short.with_columns(page=pl.col("gap").quantile(0.25, "lower").over(_HEAD))
     pages = pl.col("gap") / pl.col("page")
     heads = short.filter(

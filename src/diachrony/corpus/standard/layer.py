@@ -95,7 +95,9 @@ class Standard:
         """The words that are debris. One that was mostly repaired is, `in_print`, a spelling like any other."""
         table, is_debris = self.table, pl.col("kind") == "debris"
         if in_print:
-            table = table.filter(2 * (pl.col("count") * is_debris).sum().over("printed") > pl.col("count").sum().over("printed"))
+            table = table.filter(
+                2 * (pl.col("count") * is_debris).sum().over("printed") > pl.col("count").sum().over("printed")
+            )
         return table.filter(is_debris)["printed"]
 
     def word_for(self, printed: str) -> str:
@@ -120,28 +122,40 @@ class Standard:
             # As in Boyle's, a word may go on after the token that was changed.
             printed = words.names.gather(words.ids[positions])
             rest = printed.str.strip_prefix(tokens.names.gather(tokens.ids[positions]))
-            new = pl.select(pl.when(changed["word"] != "", rest != printed).then(changed["word"] + rest).otherwise(changed["word"])).to_series()
+            new = pl.select(
+                pl.when(changed["word"] != "", rest != printed).then(changed["word"] + rest).otherwise(changed["word"])
+            ).to_series()
             names = pl.concat([words.names, new.unique().sort()]).unique(maintain_order=True)
             ids = np.memmap(target / "ids.u32", "<u4", "w+", shape=len(words.ids))
             ids[:] = words.ids
-            ids[positions] = new.replace_strict(names, pl.int_range(len(names), eager=True), return_dtype=pl.UInt32).to_numpy()
+            ids[positions] = new.replace_strict(
+                names, pl.int_range(len(names), eager=True), return_dtype=pl.UInt32
+            ).to_numpy()
             ids.flush()
             is_split = np.pad(words.is_split, (0, len(names) - len(words.names)))
             is_split[ids[positions[words.is_split[words.ids[positions]]]]] = True
             pl.DataFrame({"name": names, "is_split": is_split}).write_parquet(target / "names.parquet")
 
-        return self.store.derived("standard-word", self.key, write, lambda target: index.read_column(self.store, target, self.key))
+        return self.store.derived(
+            "standard-word", self.key, write, lambda target: index.read_column(self.store, target, self.key)
+        )
+
+
+def version_of(store: Store) -> str:
+    """A key for everything that shapes the standard forms, which is empty where there are none."""
+    manifest = store.manifest
+    if not manifest.standardise or all(shard.tagged for shard in manifest.shards):
+        return ""
+    dated = store.documents.select("shard", "first_token", "date")
+    texts = store.remembered("dated texts", lambda: key(dated.write_csv(), lexicon.version(), _METHOD))
+    return key(texts, read_corrections(store))
 
 
 def standard_of(store: Store) -> Standard:
-    manifest = store.manifest
-    if not manifest.standardise or all(shard.tagged for shard in manifest.shards):
-        return store.remembered("as printed", lambda: Standard(store, None, ""))
-    texts = store.remembered(
-        "dated texts", lambda: key(store.documents.select("shard", "first_token", "date").write_csv(), lexicon.version(), _METHOD)
-    )
-    corrections = read_corrections(store)
-    shaped_by = key(texts, corrections)
-    return store.derived(
-        "standard", shaped_by, lambda folder: building.write_layer(store, corrections, folder), partial(Standard, store, key=shaped_by)
-    )
+    if not (version := version_of(store)):
+        return store.remembered("as printed", lambda: Standard(store, None, version))
+
+    def write(folder: Path) -> None:
+        building.write_layer(store, read_corrections(store), folder)
+
+    return store.derived("standard", version, write, partial(Standard, store, key=version))

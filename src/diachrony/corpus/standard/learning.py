@@ -48,7 +48,10 @@ class Learner:
         text = self._text
         in_prose = text.is_prose & text.is_open
         counts = {"count": None, "prose_count": in_prose, "plain_count": in_prose & self._is_plain}
-        return text.vocabulary.with_columns(**{name: text.count(chosen) for name, chosen in counts.items()})
+        words = text.vocabulary.with_columns(**{name: text.count(chosen) for name, chosen in counts.items()})
+        # That a dictionary has the name Bey does not make bey a word.
+        is_small = 2 * text.count(text.case == Case.LOWER) > words["count"].to_numpy()
+        return words.with_columns(is_listed=pl.col("is_common_word") | (pl.col("is_name") & ~is_small))
 
     def _correct(self) -> None:
         text = self._text
@@ -76,7 +79,9 @@ class Learner:
         text = self._text
         broken = find_broken(text, self._words())
         broken = broken.filter(self._allowed(broken["place"].to_numpy(), broken["size"].to_numpy()))
-        self._settle("broken", broken["place"].to_numpy(), self._names.gather(broken["target"]), broken["size"].to_numpy())
+        self._settle(
+            "broken", broken["place"].to_numpy(), self._names.gather(broken["target"]), broken["size"].to_numpy()
+        )
         text.words[broken["place"]] = broken["target"]
         contexts, words = Contexts(text), self._words()
         readings = find_readings(text, contexts, self._days, words)
@@ -91,13 +96,19 @@ class Learner:
         self._settle("spelling", places, self._names.gather(text.words[places]))
         best = Misreadings(text, contexts, self._words(), readings, self._is_plain, known).repair()
         self._settle_readings(best.filter(pl.col("chance") >= SURE))
-        misread = np.bincount(best.filter(pl.col("chance") >= SURE, pl.col("kind") >= Kind.LONG_S)["document"], minlength=len(text.sizes))
+        misread = np.bincount(
+            best.filter(pl.col("chance") >= SURE, pl.col("kind") >= Kind.LONG_S)["document"], minlength=len(text.sizes)
+        )
         places = self._places(find_debris(text, misread, best.group_by("id").agg(pl.col("wrong").mean())))
         self._settle("debris", places, self._names.gather(text.words[places]))
 
     def _settle_readings(self, taken: pl.DataFrame) -> None:
-        kind = pl.col("kind")
-        groups = {"spelling": kind == Kind.SPELLING, "misreading": kind.is_between(Kind.LONG_S, Kind.CONFUSION), "run together": kind == Kind.SPACE}
+        kind, taken = pl.col("kind"), taken.filter(pl.col("id") != self._standard_of[taken["target"]])
+        groups = {
+            "spelling": kind <= Kind.NATIONAL,
+            "misreading": kind.is_between(Kind.LONG_S, Kind.CONFUSION),
+            "run together": kind == Kind.SPACE,
+        }
         for name, chosen in groups.items():
             own = taken.filter(chosen)
             first, last = (self._names.gather(self._standard_of[own[each]]) for each in ("target", "last"))
@@ -119,7 +130,9 @@ class Learner:
         cased = (
             pl.when(pl.Series(case[places] == Case.CAPITALS))
             .then(standard.str.to_uppercase())
-            .when(pl.Series((case[places] == Case.CAPITAL) | ((case[places] == Case.OTHER) & text.opens_sentence[places])))
+            .when(
+                pl.Series((case[places] == Case.CAPITAL) | ((case[places] == Case.OTHER) & text.opens_sentence[places]))
+            )
             .then(capitalised)
             .otherwise(standard)
         )

@@ -1,6 +1,6 @@
 """What is known of a language's modern words: their frequencies from wordfreq, and simplemma's dictionary."""
 
-from functools import cache
+from functools import cache, cached_property
 from importlib import metadata
 
 import numpy as np
@@ -21,37 +21,34 @@ def version() -> str:
 
 
 class Lexicon:
-    """`words` are the language's usual words, folded. A language without a dictionary has none."""
+    """Words are folded. A language without a dictionary has none."""
 
     def __init__(self, language: str) -> None:
         listed, counted = simplemma_code(language), _WORDFREQ_CODES.get(language, language)
         self._dictionary = DefaultDictionaryFactory().get_dictionary(listed) if listed else {}
         has_frequencies = listed and counted in wordfreq.available_languages()
         self._frequencies = wordfreq.get_frequency_dict(counted) if has_frequencies else {}
-        usual = [word for word, share in self._frequencies.items() if share >= _LEAST_FREQUENCY and word.isalpha()]
-        self._described = self._describe(usual).filter("is_listed")
-        self.words = self._described["word"]
 
-    def _describe(self, words: list[str]) -> pl.DataFrame:
-        listed = self._dictionary.get
+    def describe(self, words: pl.Series) -> pl.DataFrame:
+        """A row for each different word. `modern` is its share of modern text.
+
+        The dictionary lists it if it `is_common_word`, in lower case, or `is_name`, with a capital.
+        """
+        distinct, listed = words.unique().to_list(), self._dictionary.get
         table = pl.DataFrame(
             [
-                pl.Series("word", words, pl.String),
-                pl.Series("modern", [self._frequencies.get(word.casefold(), 0) for word in words], pl.Float64),
-                pl.Series("is_common_word", [listed(word) is not None for word in words], pl.Boolean),
-                pl.Series("is_name", [listed(word.capitalize()) is not None for word in words], pl.Boolean),
+                pl.Series("word", distinct, pl.String),
+                pl.Series("modern", [self._frequencies.get(word.casefold(), 0) for word in distinct], pl.Float64),
+                pl.Series("is_common_word", [listed(word) is not None for word in distinct], pl.Boolean),
+                pl.Series("is_name", [listed(word.capitalize()) is not None for word in distinct], pl.Boolean),
             ]
         )
         return table.with_columns(is_listed=pl.col("is_common_word") | pl.col("is_name"))
 
-    def with_own(self, words: pl.Series) -> pl.DataFrame:
-        """These words and the usual ones, in alphabetical order.
-
-        `modern` is a word's share of modern text. The dictionary lists it if it `is_common_word`, in lower case, or
-        `is_name`, with a capital.
-        """
-        others = words.filter(~words.is_in(self.words.implode())).unique()
-        return pl.concat([self._described, self._describe(others.to_list())]).sort("word")
+    @cached_property
+    def usual_words(self) -> pl.DataFrame:
+        words = [word for word, share in self._frequencies.items() if share >= _LEAST_FREQUENCY and word.isalpha()]
+        return self.describe(pl.Series(words, dtype=pl.String)).filter("is_listed")
 
 
 @cache
@@ -67,7 +64,10 @@ def _letter_triples(words: pl.Series) -> pl.DataFrame:
 
 def plausibility(words: pl.Series, examples: pl.Series) -> np.ndarray:
     """The logarithm of the chance that each word's letters have, by the triples of letters in the `examples`."""
-    known, wanted = _letter_triples(examples.gather_every(len(examples) // _WORDS_FOR_LETTERS + 1)), _letter_triples(words)
+    known, wanted = (
+        _letter_triples(examples.gather_every(len(examples) // _WORDS_FOR_LETTERS + 1)),
+        _letter_triples(words),
+    )
     for name in ("triple", "pair"):
         wanted = wanted.join(known.group_by(name).len(f"n_{name}"), on=name, how="left", maintain_order="left")
     chance = (pl.col("n_triple").fill_null(0) + 0.05) / (pl.col("n_pair").fill_null(0) + 3)

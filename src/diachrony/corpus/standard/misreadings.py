@@ -11,7 +11,7 @@ from diachrony.corpus.standard.rules import Kind
 from diachrony.corpus.standard.text import Case, Text
 from diachrony.corpus.standard.variants import is_outdated, with_target
 
-SURE = 0.9
+SURE, _MOSTLY = 0.9, 0.6
 _ROUNDS = 3
 # The weight of modern frequencies beside the corpus's own, and the least frequency of a listed word.
 _MODERN, _LISTED = 0.3, 2e-8
@@ -31,12 +31,21 @@ _LEAST_RATE = 1e-3
 class Misreadings:
     """`is_plain` marks the tokens that do not look like names, and `known` has the changes that were made before."""
 
-    def __init__(self, text: Text, contexts: Contexts, words: pl.DataFrame, readings: Readings, is_plain: np.ndarray, known: pl.DataFrame) -> None:
+    def __init__(
+        self,
+        text: Text,
+        contexts: Contexts,
+        words: pl.DataFrame,
+        readings: Readings,
+        is_plain: np.ndarray,
+        known: pl.DataFrame,
+    ) -> None:
         self._text, self._contexts, self._is_plain, self._known = text, contexts, is_plain, known
         self._modern, self._n = words["modern"].to_numpy(), len(text)
-        table = with_target(readings.table, words).filter(pl.col("kind") != Kind.NATIONAL)
+        table = with_target(readings.table, words)
         table = table.filter((pl.col("length") >= 2 * pl.col("rules").list.len()) | (pl.col("kind") == Kind.LONG_S))
-        is_sound = (pl.col("kind") != Kind.SPELLING) | (is_outdated() & pl.col("is_listed_target"))
+        is_sound = (pl.col("kind") > Kind.NATIONAL) | (is_outdated() & pl.col("is_listed_target"))
+        is_sound &= (pl.col("kind") != Kind.NATIONAL) | (pl.col("modern_target") > 50 * pl.col("modern") + 1e-6)
         table = table.filter(is_sound, pl.col("is_listed_target") | (pl.col("count_target") > pl.col("count")))
         table = table.with_columns(last="target")
         self._chances = np.append(_chances(words, readings.rules), 1)
@@ -69,14 +78,21 @@ class Misreadings:
         """A first guess: unknown words in lower case, each as the commonest word that it could be."""
         table = self._table.with_columns(frequency=self._frequency(self._table, self._text.count()))
         table = table.with_columns(weight=pl.col("frequency") * 0.01 ** (pl.col("rules").list.len() - 1))
-        is_likely = (pl.col("kind") == Kind.LONG_S) | (pl.col("weight") > 10 * pl.col("count") / self._n)
-        table = table.filter(IS_UNKNOWN, is_likely, pl.col("length") > 2, pl.col("frequency") > pl.col("modern"))
+        is_far_rarer = pl.col("weight") > 10 * pl.col("count") / self._n
+        is_old = (pl.col("kind") <= Kind.NATIONAL) & (pl.col("rules").list.len() == 1)
+        is_likely = IS_UNKNOWN & ((pl.col("kind") == Kind.LONG_S) | is_far_rarer)
+        is_likely |= is_old & (
+            pl.col("is_specific") | (~pl.col("is_listed") & (pl.col("modern_target") > 100 * pl.col("modern") + 1e-6))
+        )
+        table = table.filter(is_likely, pl.col("length") > 2, pl.col("frequency") > pl.col("modern"))
         best = table.sort("weight", "reading").unique("id", keep="last")
         found = self._places(best["id"]).join(best.select("id", "target", "rules"), on="id", maintain_order="left")
         return found.filter(self._is_plain[found["place"]])
 
     def _rates(self, changes: pl.DataFrame) -> Rates:
-        steps = pl.concat(each.select("document", "id", rule="rules").explode("rule") for each in (changes, self._known))
+        steps = pl.concat(
+            each.select("document", "id", rule="rules").explode("rule") for each in (changes, self._known)
+        )
         return Rates(self._text, steps.drop_nulls(), self._chances)
 
     def _hopeful(self, changes: pl.DataFrame, rates: Rates) -> pl.DataFrame:
@@ -88,7 +104,9 @@ class Misreadings:
         counts = self._text.count()
         table = self._table.with_columns(rate=rate, frequency=self._frequency(self._table, counts))
         table = self._with_real_uses(table, counts, pl.col("rate"))
-        return table.filter(pl.col("frequency") * pl.col("rate") > _HOPELESS * (pl.col("real") / self._n + pl.col("prior")))
+        return table.filter(
+            pl.col("frequency") * pl.col("rate") > _HOPELESS * (pl.col("real") / self._n + pl.col("prior"))
+        )
 
     def _with_real_uses(self, table: pl.DataFrame, counts: np.ndarray, rate: pl.Expr) -> pl.DataFrame:
         """How many `real` uses a printed word must have besides this one, since errors cannot account for them."""
@@ -96,28 +114,49 @@ class Misreadings:
         table = table.with_columns(seen=table["together"].fill_null(pl.Series(counts[table["target"]])))
         unseen = 10 * rate * pl.col("modern_target").fill_null(0) * self._n
         explained = rate * pl.max_horizontal(_SLACK * pl.col("seen"), unseen)
-        is_habit = (pl.col("kind") <= Kind.LONG_S) & (rate >= _HABIT) & ~pl.col("is_listed") & pl.col("is_listed_target")
+        is_habit = (
+            (pl.col("kind") <= Kind.LONG_S)
+            & (rate >= _HABIT)
+            & (~pl.col("is_listed") | pl.col("is_specific"))
+            & pl.col("is_listed_target")
+        )
         real = (pl.col("count") - 1 - explained.sum().over("id")).clip(0)
         return table.with_columns(real=pl.when(is_habit.any().over("id")).then(0).otherwise(real))
 
     def _options(self, table: pl.DataFrame, tokens: pl.DataFrame, rates: Rates, counts: np.ndarray) -> pl.DataFrame:
         """Each token's readings that have any hope, with their `rate` there."""
-        uses = tokens.group_by("document", "id").len().join(table.select("id", "reading", "rules"), on="id").sort("reading", "document")
+        uses = (
+            tokens.group_by("document", "id")
+            .len()
+            .join(table.select("id", "reading", "rules"), on="id")
+            .sort("reading", "document")
+        )
         steps = uses.with_row_index("use").select("use", "document", "id", rule="rules").explode("rule")
-        uses = uses.drop("rules").with_columns(rate=np.exp(np.bincount(steps["use"], np.log(rates.of(steps)), uses.height)))
+        uses = uses.drop("rules").with_columns(
+            rate=np.exp(np.bincount(steps["use"], np.log(rates.of(steps)), uses.height))
+        )
         usual = uses.group_by("reading").agg(usual=(pl.col("rate") * pl.col("len")).sum() / pl.col("len").sum())
         table = table.join(usual, on="reading", maintain_order="left")
-        table = self._with_real_uses(table.with_columns(frequency=self._frequency(table, counts)), counts, pl.col("usual"))
-        uses = uses.join(table.select("reading", "target", "last", "frequency", "real", "prior", "relatives", "is_listed"), on="reading")
+        table = self._with_real_uses(
+            table.with_columns(frequency=self._frequency(table, counts)), counts, pl.col("usual")
+        )
+        uses = uses.join(
+            table.select("reading", "target", "last", "frequency", "real", "prior", "relatives", "is_listed"),
+            on="reading",
+        )
         uses = uses.filter(~pl.col("is_listed") | (pl.col("rate") >= _LEAST_RATE))
-        uses = uses.filter(pl.col("frequency") * pl.col("rate") > _HOPELESS * (pl.col("real") / self._n + pl.col("prior")))
+        uses = uses.filter(
+            pl.col("frequency") * pl.col("rate") > _HOPELESS * (pl.col("real") / self._n + pl.col("prior"))
+        )
         return tokens.join(uses, on=["document", "id"]).sort("place", "reading")
 
     def _choose(self, options: pl.DataFrame, counts: np.ndarray, *, by_context: bool) -> pl.DataFrame:
         """Each token's best reading with its `chance`, and the chance that the print is `wrong`."""
         places, ids, targets, lasts = (options[name].to_numpy() for name in ("place", "id", "target", "last"))
         now, real, weight = self._text.words[places], options["real"].to_numpy(), options["frequency"].to_numpy()
-        weight = np.maximum(weight - (1 - _MODERN) * (now == targets) / self._n, _MODERN * self._modern[targets] * (targets == lasts))
+        weight = np.maximum(
+            weight - (1 - _MODERN) * (now == targets) / self._n, _MODERN * self._modern[targets] * (targets == lasts)
+        )
         if by_context:
             real = np.maximum(real, counts[ids] - (now == ids))
             weight = weight * self._contexts.fit_before(places, targets) * self._contexts.fit_after(places, lasts)
@@ -129,7 +168,9 @@ class Misreadings:
         misread = pl.col("weight") * pl.col("rate")
         whole = pl.col("as_printed") + (misread + pl.col("weight") * pl.col("relatives")).sum().over("place")
         options = options.with_columns(chance=misread / whole).with_columns(wrong=pl.col("chance").sum().over("place"))
-        best = options.filter(pl.col("chance") == pl.col("chance").max().over("place")).unique("place", keep="first", maintain_order=True)
+        best = options.filter(pl.col("chance") == pl.col("chance").max().over("place")).unique(
+            "place", keep="first", maintain_order=True
+        )
         best = best.select("place", "document", "id", "reading", "target", "last", "chance", "wrong")
         return best.hstack(self._table.select("rules", "kind")[best["reading"]])
 
@@ -144,12 +185,30 @@ class Misreadings:
         places = tokens["place"].to_numpy()
         for number in range(1, _ROUNDS + 1):
             counts = text.count()
-            best = self._choose(self._options(table, tokens, self._rates(changes), counts), counts, by_context=number > 1)
+            best = self._choose(
+                self._options(table, tokens, self._rates(changes), counts), counts, by_context=number > 1
+            )
             changes = best.filter(pl.col("chance") >= (SURE if number == _ROUNDS else 0.5))
             words = tokens["id"].to_numpy(writable=True)
             words[np.searchsorted(places, changes["place"])] = changes["target"]
             self._contexts.rewrite(places, words)
-        return best
+        return self._with_the_rest(best)
+
+    def _with_the_rest(self, best: pl.DataFrame) -> pl.DataFrame:
+        """An unknown word that mostly has one sure reading has it everywhere, outside running prose too."""
+        text, sure = self._text, best.filter(pl.col("chance") >= SURE)
+        usual = sure.group_by("reading").agg(pl.col("id", "target", "last", "rules", "kind").first(), n=pl.len())
+        usual = usual.hstack(self._table.select("is_listed", "length", "prose_count")[usual["reading"]])
+        is_long = (pl.col("length") > 3) | (pl.col("kind") == Kind.LONG_S)
+        usual = usual.filter(
+            ~pl.col("is_listed"), is_long, pl.col("n") > 1, pl.col("n") > _MOSTLY * pl.col("prose_count")
+        )
+        is_wanted = np.isin(np.arange(len(self._modern)), usual["id"])
+        places = np.flatnonzero(is_wanted[text.words] & (text.words == text.printed) & text.is_open & self._is_plain)
+        rest = pl.DataFrame({"place": places, "document": text.documents(places), "id": text.words[places]})
+        rest = rest.join(usual, on="id", maintain_order="left").with_columns(chance=1.0, wrong=1.0)
+        text.words[places] = rest["target"]
+        return pl.concat([best.join(rest, on="place", how="anti", maintain_order="left"), rest.select(best.columns)])
 
 
 def _chances(words: pl.DataFrame, rules: pl.DataFrame) -> np.ndarray:
@@ -157,7 +216,9 @@ def _chances(words: pl.DataFrame, rules: pl.DataFrame) -> np.ndarray:
     common = words.filter("is_listed").top_k(_WORDS_FOR_CHANCES, by=["modern", "count", "id"])
     weights = (common["modern"] if common["modern"].sum() else common["count"]).to_numpy()
     padded = "^" + common["word"] + "$"
-    by_letters = {each: padded.str.count_matches(each, literal=True).to_numpy() @ weights for each in rules["standard"].unique()}
+    by_letters = {
+        each: padded.str.count_matches(each, literal=True).to_numpy() @ weights for each in rules["standard"].unique()
+    }
     return np.array([by_letters[each] for each in rules["standard"]]) * 0.7 / max(weights.sum(), 1e-9) + 1e-3
 
 
@@ -171,6 +232,15 @@ def _run_together(text: Text, contexts: Contexts, words: pl.DataFrame, rule: int
         cuts = cuts.join(parts.select(pl.col("word").alias(name), pl.col("id").alias(number)), on=name)
     targets, lasts = cuts["target"].to_numpy(), cuts["last"].to_numpy()
     cuts = cuts.with_columns(together=contexts.together(targets, lasts))
-    cuts = cuts.filter(pl.col("together") > 1, text["is_stop_word"][targets] | text["is_stop_word"][lasts]).sort("id", "target")
-    table = cuts.select("id", "target", "last", "together", rules=pl.lit([rule], pl.List(pl.UInt32)), kind=pl.lit(int(Kind.SPACE), pl.Int8))
+    cuts = cuts.filter(pl.col("together") > 1, text["is_stop_word"][targets] | text["is_stop_word"][lasts]).sort(
+        "id", "target"
+    )
+    table = cuts.select(
+        "id",
+        "target",
+        "last",
+        "together",
+        rules=pl.lit([rule], pl.List(pl.UInt32)),
+        kind=pl.lit(int(Kind.SPACE), pl.Int8),
+    )
     return table.hstack(words.drop("id")[table["id"]])

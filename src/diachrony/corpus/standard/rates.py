@@ -33,10 +33,14 @@ class Rates:
         A document's own changes by the rule are weighed against what its noise in all would lead one to expect.
         """
         for name, counts in self._counts.items():
-            asked = asked.join(counts, on=counts.columns[:-1], how="left", maintain_order="left").with_columns(pl.col(name).fill_null(0))
+            asked = asked.join(counts, on=counts.columns[:-1], how="left", maintain_order="left").with_columns(
+                pl.col(name).fill_null(0)
+            )
         document, rule, own_here, own, here = (asked[name].to_numpy() for name in ("document", "rule", *self._counts))
         sizes, total = self._sizes[document], self._sizes.sum()
         usual = (self._by_rule[rule] - own + _PRIOR_CHANGES) / (total + _PRIOR_TOKENS)
-        noise = (self._by_document[document] - own_here + _PRIOR_NOISE) / (sizes * self._by_rule.sum() / total + _PRIOR_NOISE)
+        noise = (self._by_document[document] - own_here + _PRIOR_NOISE) / (
+            sizes * self._by_rule.sum() / total + _PRIOR_NOISE
+        )
         per_token = (here - own_here + 1) / (sizes + 1 / (usual * noise))
         return np.minimum(per_token / self._chances[rule], 1)

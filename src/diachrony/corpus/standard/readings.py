@@ -16,7 +16,7 @@ LEAST_COUNT_OF_UNLISTED = 10
 _LONGEST_WORD = 30
 # A rule is learned from so many different words, and confusions from the misreadings of the commonest words alone.
 _LEAST_WORDS_OF_RULE, _COMMONEST, _MOST_CONFUSIONS = 4, 3000, 400
-_LEAST_USES = 5
+_LEAST_USES, _SPECIFIC = 5, 4
 _RULE = ["printed", "standard"]
 IS_UNKNOWN = ~pl.col("is_listed") & (pl.col("modern") < 1e-6)
 # Short strings of letters are mostly abbreviations and parts of formulas, whatever the dictionary says.
@@ -29,7 +29,10 @@ IS_TARGET = pl.col("is_letters") & (
 
 @dataclass(frozen=True)
 class Readings:
-    """`table` has a printed word's `id`, a `target`, the `rules` that lead there as rows of `rules`, and their `kind`."""
+    """`table` has a printed word's `id`, a `target`, the `rules` that lead there as rows of `rules`, and their `kind`.
+
+    A reading `is_specific` if its rules name so many letters that they hardly fit by chance.
+    """
 
     table: pl.DataFrame
     rules: pl.DataFrame
@@ -44,7 +47,8 @@ def _spelling_rules(text: Text, contexts: Contexts, days: np.ndarray, words: pl.
     pairs = one_change_apart(used, used.filter("is_listed")).rename({"printed_id": "id", "standard_id": "target"})
     is_unknown = pl.col("id").is_in(used.filter(IS_UNKNOWN)["id"].implode())
     is_regular = (is_unknown.sum() >= _LEAST_WORDS_OF_RULE) & (is_unknown.mean() > 0.5)
-    pairs = pairs.filter(is_unknown, is_regular.over(_RULE))
+    is_long_s = pl.col("printed").str.replace_all("f", "s") == pl.col("standard")
+    pairs = pairs.filter(is_unknown, is_regular.over(_RULE), ~is_long_s)
     passes = evidence.has_like_contexts(in_doubt=False) & evidence.IN_OTHER_DOCUMENTS
     rules = evidence.weigh(text, contexts, days, pairs).group_by(_RULE).agg(n=passes.sum(), share=passes.mean())
     return rules.filter(pl.col("n") >= _LEAST_WORDS_OF_RULE, pl.col("share") > 0.5).select(_RULE).sort(_RULE)
@@ -68,7 +72,9 @@ def _with_long_s(rewriter: Rewriter, words: pl.DataFrame, found: pl.DataFrame, r
         return found.clear()
     unknown = unknown.join(found, on="id", how="anti", maintain_order="left")
     word = pl.col("word")
-    unknown = unknown.with_columns(n=word.str.head(-1).str.count_matches("f"), word=word.str.head(-1).str.replace_all("f", "s") + word.str.tail(1))
+    unknown = unknown.with_columns(
+        n=word.str.head(-1).str.count_matches("f"), word=word.str.head(-1).str.replace_all("f", "s") + word.str.tail(1)
+    )
     table = rewriter.rewrite(unknown, most_steps=1).join(unknown.select("id", "n"), on="id", maintain_order="left")
     return table.select("id", "target", rules=pl.concat_list(pl.lit(rule, pl.UInt32).repeat_by("n"), "rules"))
 
@@ -78,10 +84,20 @@ def find_readings(text: Text, contexts: Contexts, days: np.ndarray, words: pl.Da
     words = words.filter(pl.col("length").is_between(2, _LONGEST_WORD), pl.col("word").str.contains(r"^\w[\w']*$"))
     words = words.filter(pl.col("word").str.count_matches(r"\p{L}") > pl.col("length") / 2)
     learned = {Kind.SPELLING: _spelling_rules(text, contexts, days, words), Kind.CONFUSION: _confusions(words)}
-    tables = [table.with_columns(kind=pl.lit(kind.value, pl.Int8), choice=pl.lit(0, pl.Int8)) for kind, table in learned.items()]
+    tables = [
+        table.with_columns(kind=pl.lit(kind.value, pl.Int8), choice=pl.lit(0, pl.Int8))
+        for kind, table in learned.items()
+    ]
     rules = pl.concat([usual_rules(text.language), *tables]).unique(_RULE, keep="first", maintain_order=True)
     rewriter, sources = Rewriter(words.filter(IS_TARGET), rules), words.filter(pl.col("prose_count") > 0)
     table = rewriter.rewrite(sources)
     table = pl.concat([table, _with_long_s(rewriter, sources, table, rules["kind"].index_of(Kind.LONG_S.value))])
+    specific = (rules["printed"].str.strip_chars("^$").str.len_chars() >= _SPECIFIC).arg_true().implode()
+    table = table.with_columns(is_specific=pl.col("rules").list.eval(pl.element().is_in(specific)).list.all())
     kinds = pl.col("rules").list.eval(pl.element().replace_strict(range(rules.height), rules["kind"]))
-    return Readings(table.with_columns(kind=pl.when(kinds.list.contains(Kind.CONFUSION.value)).then(kinds.list.max()).otherwise(kinds.list.min())), rules)
+    return Readings(
+        table.with_columns(
+            kind=pl.when(kinds.list.contains(Kind.CONFUSION.value)).then(kinds.list.max()).otherwise(kinds.list.min())
+        ),
+        rules,
+    )

@@ -23,7 +23,7 @@ class Kind(IntEnum):
 _OF_ANY_PRINTER = "^v>^u u>v vv>w i>j j>i y>i æ>ae œ>oe"
 _SPELLINGS = {
     "en": """
-        'd$>ed$ 'd$>d$ y'd$>ied$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c que$>c$
+        'd$>ed$ 'd$>d$ y'd$>ied$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c cke$>c$ que$>c$ all$>al$ full$>ful$
         e$>$ at$>ate$ id$>ide$ yd$>ide$ es$>s$ ie$>y$ yes$>ies$ llies$>lleys$ nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p
         rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie ei>ie ie>ei ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou
         aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im xion>ction tient>cient ce$>se$ z>s ym>em ^æ>^e ^ae>^e ^œ>^e ^oe>^e
@@ -61,6 +61,10 @@ def usual_rules(language: str) -> pl.DataFrame:
     for choice, line in enumerate(_NATIONAL.get(language, []), 1):
         for one, other in (rule.split(">") for rule in line.split()):
             rows += [(one, other, Kind.NATIONAL.value, choice), (other, one, Kind.NATIONAL.value, -choice)]
-    kinds = {Kind.SPELLING: f"{_OF_ANY_PRINTER} {_SPELLINGS.get(language, '')}", Kind.LONG_S: "f>s", Kind.CONFUSION: _CONFUSIONS}
+    kinds = {
+        Kind.SPELLING: f"{_OF_ANY_PRINTER} {_SPELLINGS.get(language, '')}",
+        Kind.LONG_S: "f>s",
+        Kind.CONFUSION: _CONFUSIONS,
+    }
     rows += [(*rule.split(">"), kind.value, 0) for kind, rules in kinds.items() for rule in rules.split()]
     return pl.DataFrame(rows, RULES, orient="row").unique(["printed", "standard"], keep="first", maintain_order=True)

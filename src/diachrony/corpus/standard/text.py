@@ -32,14 +32,20 @@ class Text:
     """
 
     def __init__(
-        self, forms: pl.Series, form: np.ndarray, opens_sentence: np.ndarray, is_open: np.ndarray, sizes: np.ndarray, language: str
+        self,
+        forms: pl.Series,
+        form: np.ndarray,
+        opens_sentence: np.ndarray,
+        is_open: np.ndarray,
+        sizes: np.ndarray,
+        language: str,
     ) -> None:
         self.language, self.sizes, self.bounds = language, sizes, np.append(0, np.cumsum(sizes))
         self.opens_sentence, self.is_open = opens_sentence, is_open
         folded = pl.Series("word", [fold_word(each, language) for each in forms], pl.String)
         is_used = np.zeros(len(forms), bool)
         is_used[0] = is_used[form] = True
-        vocabulary = lexicon_of(language).with_own(folded.filter(is_used)).with_row_index("id")
+        vocabulary = _vocabulary(folded.filter(is_used), language).with_row_index("id")
         self.vocabulary = vocabulary.with_columns(
             is_stop_word=pl.col("word").is_in(list(stop_words(language))),
             is_letters=pl.col("word").str.contains(r"^\p{L}[\p{L}\p{M}']*$"),
@@ -58,14 +64,18 @@ class Text:
 
     def numbers(self, words: pl.Series) -> np.ndarray:
         """The ids of some words, and 0 for one that the vocabulary lacks."""
-        found = words.to_frame("word").join(self.vocabulary.select("id", "word"), on="word", how="left", maintain_order="left")
+        found = words.to_frame("word").join(
+            self.vocabulary.select("id", "word"), on="word", how="left", maintain_order="left"
+        )
         return found["id"].fill_null(0).to_numpy()
 
     def quote(self, places: np.ndarray, sizes: np.ndarray) -> pl.Series:
         """Some runs of tokens, as their printed words with spaces between them."""
         quoted, longer = self.vocabulary["word"].gather(self.printed[places]), np.flatnonzero(sizes > 1)
         words = self.vocabulary["word"].gather(self.printed[ranges(places[longer], sizes[longer])]).to_frame()
-        runs = words.group_by(pl.Series(np.repeat(longer, sizes[longer])), maintain_order=True).agg(pl.col("word").str.join(" "))
+        runs = words.group_by(pl.Series(np.repeat(longer, sizes[longer])), maintain_order=True).agg(
+            pl.col("word").str.join(" ")
+        )
         return quoted.scatter(longer, runs["word"]) if len(longer) else quoted
 
     def parts(self) -> Iterator[slice]:
@@ -75,7 +85,9 @@ class Text:
         """How often each word now occurs, in all or among the `chosen` tokens."""
         counts = np.zeros(self.vocabulary.height, np.int64)
         for part in self.parts():
-            counts += np.bincount(self.words[part] if chosen is None else self.words[part][chosen[part]], minlength=len(counts))
+            counts += np.bincount(
+                self.words[part] if chosen is None else self.words[part][chosen[part]], minlength=len(counts)
+            )
         return counts
 
     def by_document(self, marked: np.ndarray) -> np.ndarray:
@@ -96,7 +108,10 @@ class Text:
         is_stop_word = self["is_stop_word"] & (self["length"] > 1)
         if not is_stop_word.any():
             return np.ones(len(self), bool)
-        marks, near = np.pad(is_stop_word[self.words], _PROSE_REACH, "reflect").view(np.uint8), np.zeros(len(self), np.uint8)
+        marks, near = (
+            np.pad(is_stop_word[self.words], _PROSE_REACH, "reflect").view(np.uint8),
+            np.zeros(len(self), np.uint8),
+        )
         for shift in range(2 * _PROSE_REACH + 1):
             near += marks[shift : shift + len(self)]
         return near >= _PROSE_STOP_WORDS
@@ -105,6 +120,15 @@ class Text:
     def is_capital_within(self) -> np.ndarray:
         """Tokens with a capital that the start of a sentence does not explain."""
         return (self.case != Case.LOWER) & ~((self.case == Case.CAPITAL) & self.opens_sentence)
+
+
+def _vocabulary(words: pl.Series, language: str) -> pl.DataFrame:
+    """The words in alphabetical order, with the language's usual ones if an unknown word could stand for one."""
+    lexicon = lexicon_of(language)
+    own = lexicon.describe(words)
+    if own.filter(~pl.col("is_listed"), pl.col("modern") < 1e-5, pl.col("word").str.contains(r"\p{L}{2}")).height:
+        own = pl.concat([own, lexicon.usual_words.join(own, on="word", how="anti")])
+    return own.sort("word")
 
 
 def _cases(forms: pl.Series) -> np.ndarray:

@@ -18,7 +18,9 @@ _LEAST_USES, _LEAST_NATIONAL_LETTERS = 3, 4
 def with_target(readings: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """With the columns of the printed word, and those of the target under names that end in `_target`."""
     ids, targets = readings["id"], readings["target"]
-    return readings.hstack(words.drop("id")[ids]).hstack(words.drop("id")[targets].rename(lambda name: f"{name}_target"))
+    return readings.hstack(words.drop("id")[ids]).hstack(
+        words.drop("id")[targets].rename(lambda name: f"{name}_target")
+    )
 
 
 def is_outdated() -> pl.Expr:
@@ -35,7 +37,9 @@ def _national(pairs: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     return pairs.filter(gain > 0).drop("choice")
 
 
-def find_variants(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame, readings: Readings) -> pl.DataFrame:
+def find_variants(
+    text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame, readings: Readings
+) -> pl.DataFrame:
     """`id`, `target` and `rules`. One regular change of a word that no dictionary has gets the benefit of the doubt."""
     pairs = with_target(readings.table.filter(pl.col("kind") <= Kind.NATIONAL), words)
     pairs = pairs.filter("is_listed_target", pl.col("count_target") > 0, pl.col("count") > 0)
@@ -43,18 +47,33 @@ def find_variants(text: Text, contexts: Contexts, days: np.ndarray, words: pl.Da
     long_s = readings.rules["kind"].index_of(Kind.LONG_S.value)
     old = pairs.filter(
         is_outdated(),
-        pl.col("modern") < _RARE,
+        (pl.col("modern") < _RARE) | (~pl.col("is_listed") & (pl.col("modern_target") > _RATIO * pl.col("modern"))),
         pl.col("modern_target") > _UNSEEN,
-        pl.col("count") >= _LEAST_USES,
+        (pl.col("count") >= _LEAST_USES) | pl.col("is_specific"),
         is_single | (~pl.col("is_listed") & (pl.col("length") >= 3 * pl.col("rules").list.len())),
         ~pl.col("rules").list.contains(long_s),
         ~pl.col("id").is_in(national["target"].implode()),
     )
-    pairs = pl.concat([national.with_columns(is_national=True, in_doubt=True), old.with_columns(is_national=False, in_doubt=is_single & ~pl.col("is_listed") & (pl.col("length") > 4))])
+    pairs = pl.concat(
+        [
+            national.with_columns(is_national=True, in_doubt=True),
+            old.with_columns(
+                is_national=False,
+                in_doubt=pl.col("is_specific") | (is_single & ~pl.col("is_listed") & (pl.col("length") > 4)),
+            ),
+        ]
+    )
     pairs = evidence.weigh(text, contexts, days, pairs.filter(pl.col("plain_count") >= pl.col("count") / 2))
-    is_alike = evidence.has_like_contexts(in_doubt=False) | (pl.col("in_doubt") & evidence.has_like_contexts(in_doubt=True))
+    is_alike = evidence.has_like_contexts(in_doubt=False) | (
+        pl.col("in_doubt") & evidence.has_like_contexts(in_doubt=True)
+    )
     # Short words meet by chance, and contexts tell little about a word that is too rare to have typical ones.
-    is_telling = pl.col("is_national") | (pl.col("length") >= _LONG) | (pl.col("own_fit") >= _TYPICAL_CONTEXTS)
+    is_telling = (
+        pl.col("is_national")
+        | pl.col("is_specific")
+        | (pl.col("length") >= _LONG)
+        | (pl.col("own_fit") >= _TYPICAL_CONTEXTS)
+    )
     pairs = pairs.filter(is_alike, is_telling, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES)
     score = pl.col("fit") + pl.col("modern_target").log() - 5 * pl.col("rules").list.len()
     return pairs.sort("id", -score, "target").unique("id", keep="first", maintain_order=True)

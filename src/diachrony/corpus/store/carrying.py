@@ -72,7 +72,9 @@ def _lemmas(shard: Path, folder: Path, manifest: Manifest) -> pl.Series:
         with suppress(Damaged):
             return read_coded(layer)["lemma"]
     nlp = pipelines.load(pipelines.locate(manifest.pipeline), tagging.NOT_NEEDED)
-    return tagging.completed(with_passages(read_coded(shard)), read_imported(shard), partial(tag_tokens, nlp=nlp), "")["lemma"]
+    return tagging.completed(with_passages(read_coded(shard)), read_imported(shard), partial(tag_tokens, nlp=nlp), "")[
+        "lemma"
+    ]
 
 
 def _sentences(shard: Path, documents: pl.DataFrame) -> pl.DataFrame:

@@ -49,7 +49,9 @@ def _is_conjunction() -> pl.Expr:
 def _is_determiner() -> pl.Expr:
     has_noun = _followed_by(r"[jn]|r+[jNG]|[NG][jn]")
     is_question = _word.is_in(["what", "whatever", "whichever"]) & has_noun
-    is_other = _word.is_in(["the", "a", "an", "every", "no"]) | (has_noun & ~((_word == "both") & _followed_by("[jn]+&")))
+    is_other = _word.is_in(["the", "a", "an", "every", "no"]) | (
+        has_noun & ~((_word == "both") & _followed_by("[jn]+&"))
+    )
     return pl.when(_tag == "WDT").then(is_question).otherwise(is_other)
 
 
@@ -62,7 +64,9 @@ def as_if_parsed(forms: pl.Series, tags: pl.Series, classes: pl.Series) -> pl.Se
     says_there_is = _word.is_in(_BE) & (pl.col("tag_before") == "EX")
     may_be_conjunction = (_tag == "IN") & _word.is_in([*_TIME, "as", "than", "for"])
     may_be_pronoun = _tag.is_in(["DT", "WDT"]) & (_word != "the")
-    asked = table.with_columns(tag_before=_tag.shift()).filter(is_have_or_do | says_there_is | may_be_conjunction | may_be_pronoun)
+    asked = table.with_columns(tag_before=_tag.shift()).filter(
+        is_have_or_do | says_there_is | may_be_conjunction | may_be_pronoun
+    )
     ahead = pl.Series([letters[row + 1 : row + 1 + _AHEAD] for row in asked["row"]], dtype=pl.String)
     choices = {
         "AUX": is_have_or_do & _is_auxiliary(),

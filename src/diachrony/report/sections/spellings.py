@@ -16,7 +16,14 @@ _KINDS = {
     "case": ("needless capital", "Capitals"),
     "yours": ("correction", "Your corrections"),
 }
-_COLUMNS = {"printed": "Printed", "standard": "Standard", "count": "Times", "first": "From", "last": "To", "example": "Example"}
+_COLUMNS = {
+    "printed": "Printed",
+    "standard": "Standard",
+    "count": "Times",
+    "first": "From",
+    "last": "To",
+    "example": "Example",
+}
 METHODS = (
     "Lemmas, tags, topics, word vectors and encoders read each token's standard form, which was learned from the corpus "
     "with the lexicons of wordfreq (Speer 2022) and simplemma (Barbaresi 2021)."
