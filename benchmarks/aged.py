@@ -4,9 +4,9 @@ import re
 
 _SPELLINGS = [
     (r"(?<=[a-z]{2}[^eitd])ed$", "'d"), (r"ic$", "ick"), (r"(?<=[a-z]{3})al$", "all"), (r"ful$", "full"),
-    (r"(?<=[a-z]{2}[^aeo])y$", "ie"), (r"(?<=[a-z]{3})or$", "our"), (r"(?<=[a-z]{3}[nmkd])$", "e"), (r"^u(?=[np])", "v"),
+    (r"(?<=[a-z]{2}[^aeo])y$", "ie"), (r"(?<=[a-z]{3})or$", "our"), (r"(?<=[a-z]{3}[nmkd])$", "e"),
     (r"(?<=[aeio])v(?=e)", "u"), (r"ete$", "eat"), (r"^en(?=[cgfrt])", "in"), (r"^show", "shew"), (r"ness$", "nesse"),
-    (r"tion$", "cion"), (r"(?<=[a-z]{2})ance$", "aunce"),
+    (r"tion$", "cion"), (r"(?<=[a-z]{2})ance$", "aunce"), (r"^u(?=[np])", "v"),
 ]  # fmt: skip
 _MISREADINGS = [
     ("e", "c"), ("c", "e"), ("h", "b"), ("h", "li"), ("l", "1"), ("i", "l"), ("m", "rn"), ("n", "u"), ("u", "n"),

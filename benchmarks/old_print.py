@@ -136,7 +136,7 @@ def trial_modern():
 
 
 def trial_sample(seed=0):
-    """Repairs to be labelled: 150 from each scan, drawn among all that are neither capitals nor debris nor running heads."""
+    """150 tokens from each scan whose standard form is another word, to be labelled as right or wrong."""
     for name in SOURCES:
         texts = corpus(name)
         tokens = texts.standard.tokens.filter(~pl.col("kind").is_in(["case", "debris"]), pl.col("form") != "")

@@ -57,7 +57,10 @@ class Studying(Reading, Shared, total=False):
 FLAGS = {"start": "--from", "end": "--to"}
 HELP = {
     "corpus": "A corpus, as `ingest` made it.",
-    "query": 'A word, a phrase ("fixed air"), a prefix (phlogist*), any spelling (show~), several joined by |, "air NEAR/5 water", or CQL.',
+    "query": (
+        'A word, a phrase ("fixed air"), a prefix (phlogist*), a word in any spelling (show~), several joined by |, '
+        '"air NEAR/5 water", or CQL.'
+    ),
     "period": "10 or 10y, 3m, 7d, or edges such as 1700,1750,1800. By default, a round width that the data support.",
     "by": "A metadata field, such as journal. Each of its groups is analysed apart.",
     "adjust": "A metadata field, such as journal, whose mix is held fixed. Only change within its groups counts.",
@@ -78,7 +81,7 @@ HELP = {
     "spelling": "A table of two columns: a variant, and the spelling that replaces it.",
     "standardise": "Give each word a standard form, free of old capitals, spellings and misreadings. On by default.",
     "keyword": "Take only documents whose text or title has a match of this query. May be repeated.",
-    "unit": "word (as printed), standard, lemma, phrase (words, with settled phrases as one), or pos3 for trigrams of tags.",
+    "unit": "word (as printed), standard, lemma, phrase (with settled phrases as one), or pos3 for trigrams of tags.",
     "smoothing": "The weight of the whole corpus in each side's distribution.",
     "min_count": "How often a feature must occur in the corpus.",
     "all_tokens": "Count punctuation, numbers and single letters too.",

@@ -15,8 +15,8 @@ lazy from diachrony.api.results import check_output
 lazy from diachrony.cli.printing import show
 
 _ORDER = (
-    "demo study ingest info spellings concordance frequency collocates divergence compare style entropy senses term adapt "
-    "topics vectors scan explore export repeat"
+    "demo study ingest info spellings concordance frequency collocates divergence compare style entropy senses term "
+    "adapt topics vectors scan explore export repeat"
 )
 _TYPES: dict[Any, Any] = {
     bool: bool,

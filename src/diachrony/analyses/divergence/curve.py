@@ -187,7 +187,7 @@ def _timeline(sliding: Sliding, divergences: tuple[dict[str, float], ...], famil
 
 
 def _peaks(timeline: pl.DataFrame, windows: Windows, breaks: Breaks) -> pl.DataFrame:
-    """A peak's `quality_break` is one within half a window of it, and `survives` the share that does without its words."""
+    """A peak's `quality_break` lies within half a window. The share that `survives` does without its words."""
     tables, passes = [], (timeline["future_q"] < LEVEL).fill_null(False)
     for direction in DIRECTIONS:
         places, prominences = find_peaks(timeline[f"{direction}_excess"].to_numpy(), windows.dates_a_window)

@@ -29,8 +29,8 @@ def carried_fit(
 ) -> tuple[str, np.ndarray] | None:
     """The name of the named fit that these settings gave in version 1, and each of today's usages' cluster in it.
 
-    `keys` are today's usages', and `name_for` gives the folder's name for fits to the usages with some keys. A usage that the fit did not have
-    goes to the cluster with the nearest centre.
+    `keys` are today's usages', and `name_for` gives the folder's name for fits to the usages with some keys.
+    A usage that the fit did not have goes to the cluster with the nearest centre.
     """
     corpus = usages.corpus
     fits = {path: read_checked(path) for path in sorted((corpus.path / carrying.CLUSTERS).glob("fits/*/[0-9a-f]*"))}

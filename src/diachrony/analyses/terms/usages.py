@@ -61,7 +61,7 @@ def find_usages(
 
 
 def contexts_of(corpus: Corpus, hits: Hits, reach: int = LONGEST_SENTENCE, *, standard: bool = True) -> list[Context]:
-    """Each hit in its sentence in standard forms, up to `reach` tokens each way, with runs of white space made one space."""
+    """Each hit in its sentence, up to `reach` tokens each way, with runs of white space made one space."""
     lines = excerpts(corpus, hits, *around(corpus, hits, reach, in_sentence=True), standard=standard)
     lines = lines.select(lines[name].str.replace_all(r"\s+", " ") for name in ("left", "match", "right"))
     return [

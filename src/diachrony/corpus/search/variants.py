@@ -10,7 +10,7 @@ from diachrony.corpus.search.matching.patterns import values
 from diachrony.corpus.search.passages import excerpts
 from diachrony.corpus.search.query import Matches, search
 from diachrony.folding import fold_word
-from diachrony.wording import listed, plural
+from diachrony.wording import plural, quoted
 
 _PLAIN_WORD = re.compile(r"(?<![^\s|\"“„])[^\W\d_][\w'’*]*(?![^\s|\"”“])")
 _SAMPLED, _NAMED = 300, 4
@@ -43,8 +43,6 @@ def missed_variants(found: Matches, query: str, *, case_sensitive: bool = False,
         .value_counts()
         .sort("count", "match", descending=[True, False])
     )
-    examples = listed([f"“{each}”" for each in counts["match"].head(_NAMED)])
+    examples = quoted(counts["match"].head(_NAMED)) + (", among others" if counts.height > _NAMED else "")
     others = "in other spellings" if len(hits) > 1 else "in another spelling"
-    return [
-        f"“{query}” misses {plural(len(hits), 'use')} {others}: {examples}{', among others' if counts.height > _NAMED else ''}. To take all, ask for {wider}"
-    ]
+    return [f"“{query}” misses {plural(len(hits), 'use')} {others}: {examples}. To take all, ask for {wider}"]

@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.standard.misreadings import SURE
-from diachrony.corpus.standard.rates import Rates
+from diachrony.corpus.standard.rates import SURE, Rates
 from diachrony.corpus.standard.readings import IS_TARGET
 from diachrony.corpus.standard.text import Case, Text
 

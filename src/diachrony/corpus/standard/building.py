@@ -47,8 +47,8 @@ def _text(store: Store) -> Text:
     forms = index.column(store, "cased token")
     opens = np.zeros(len(forms.ids) + 1, bool)
     opens[index.sentence_starts(store)] = True
-    arrays = (_in_order(store, each) for each in (forms.ids, opens, _open_tokens(store)))
-    return Text(forms.names, *arrays, store.documents["n_tokens"].to_numpy(), store.manifest.language)
+    form, opens, is_open = (_in_order(store, each) for each in (forms.ids, opens, _open_tokens(store)))
+    return Text(forms.names, form, opens, is_open, store.documents["n_tokens"].to_numpy(), store.manifest.language)
 
 
 def _heads(store: Store, text: Text) -> tuple[np.ndarray, np.ndarray]:

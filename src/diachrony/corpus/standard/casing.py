@@ -34,9 +34,9 @@ class Casing:
         self._is_title = (text.vocabulary["word"].is_in(_TITLES.split())).to_numpy()
 
     def is_plain(self) -> np.ndarray:
-        """The tokens that do not look like names."""
+        """The tokens that do not look like names, once a capital counts for nothing where all nouns have one."""
         text = self._text
-        is_plain = ~text.is_capital_within | (self._is_capital & self._in_capitalising)
+        is_plain = text.is_plain | (self._is_capital & self._in_capitalising)
         return is_plain & ~(np.roll(self._is_title[text.words], 1) & self._is_capital)
 
     def _shares(self) -> tuple[np.ndarray, np.ndarray]:

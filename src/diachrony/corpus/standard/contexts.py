@@ -9,7 +9,7 @@ _DISCOUNT = 0.8
 
 
 class Contexts:
-    """Counts of neighbouring pairs, smoothed after Kneser and Ney (1995). They follow the text as `rewrite` changes it."""
+    """Counts of neighbouring pairs, smoothed after Kneser and Ney (1995). `rewrite` keeps them up to date."""
 
     def __init__(self, text: Text) -> None:
         self._text = text

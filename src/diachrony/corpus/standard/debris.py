@@ -20,7 +20,7 @@ _LEAST_MODERN_SHORT, _COMMON = 3e-6, 1.9e-5
 def _profile(text: Text, words: pl.DataFrame, noise: np.ndarray) -> pl.DataFrame:
     """Adds the mean `noise` of each word's documents, and how it is used there."""
     is_wanted, is_number = (
-        np.isin(np.arange(text.vocabulary.height), words["id"]),
+        text.marks(words["id"]),
         text.vocabulary["word"].str.contains(r"\d$").to_numpy(),
     )
     places = np.flatnonzero(is_wanted[text.words] & text.is_open)
@@ -45,7 +45,7 @@ def _profile(text: Text, words: pl.DataFrame, noise: np.ndarray) -> pl.DataFrame
 def _begins_another(parts: pl.Series, wholes: pl.Series) -> pl.Series:
     wholes = wholes.sort()
     following = wholes.search_sorted(parts, "right").clip(0, len(wholes) - 1)
-    return wholes.gather(following).str.starts_with(parts)
+    return pl.select(pl.lit(wholes.gather(following)).str.starts_with(pl.lit(parts))).to_series()
 
 
 def find_debris(text: Text, misread: np.ndarray, doubts: pl.DataFrame) -> np.ndarray:

@@ -103,17 +103,17 @@ class Rewriter:
         found, rules = [], self._rules
         for _ in range(most_steps):
             states = self._step(states, rules)
-            found.append(states.join(self._targets, on="text").select("id", "target", "rules"))
+            found.append(states.join(self._targets, on="text").select("id", "target", "rules", "kind"))
             states = states.filter(pl.col("kind") != Kind.CONFUSION)
             rules = rules.filter(pl.col("kind") != Kind.CONFUSION)
         return pl.concat(found)
 
     def rewrite(self, words: pl.DataFrame, most_steps: int = 4) -> pl.DataFrame:
-        """`id`, `target` and the numbers of the `rules` that lead there: one confusion, or several other rules."""
+        """`id`, `target` and the numbers of the `rules` that lead there: several regular ones, or else one confusion."""
         parts = [
             self._rewrite(words.slice(first, _WORDS_AT_ONCE), most_steps)
             for first in range(0, words.height + 1, _WORDS_AT_ONCE)
         ]
         found = pl.concat(parts).filter(pl.col("id") != pl.col("target"))
-        found = found.sort("id", "target", pl.col("rules").list.len(), "rules")
-        return found.unique(["id", "target"], keep="first", maintain_order=True)
+        found = found.sort("id", "target", pl.col("kind") == Kind.CONFUSION, pl.col("rules").list.len(), "rules")
+        return found.unique(["id", "target"], keep="first", maintain_order=True).drop("kind")

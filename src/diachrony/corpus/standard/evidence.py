@@ -23,7 +23,7 @@ def _some_uses(text: Text, words: np.ndarray, counts: np.ndarray) -> pl.DataFram
 
 
 def _documents_of(text: Text, words: np.ndarray) -> pl.DataFrame:
-    is_wanted = np.isin(np.arange(text.vocabulary.height), words)
+    is_wanted = text.marks(words)
     found = [pl.DataFrame(schema={"word": pl.UInt32, "document": pl.Int64})]
     for part in text.parts():
         places = part.start + np.flatnonzero(is_wanted[text.words[part]])

@@ -1,4 +1,4 @@
-"""Running heads that were left in plain text: a short line that comes back about once a page, in the middle of things."""
+"""Running heads that were left in plain text: short lines that come back about once a page."""
 
 import numpy as np
 import polars as pl

@@ -1,4 +1,4 @@
-"""A corpus's standard forms as they are stored: learned on first need, and again when the texts or corrections change."""
+"""A corpus's stored standard forms: learned on first need, and again when the texts or corrections change."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial

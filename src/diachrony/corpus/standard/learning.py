@@ -10,7 +10,8 @@ from diachrony.corpus.standard.casing import Casing
 from diachrony.corpus.standard.contexts import Contexts
 from diachrony.corpus.standard.corrections import DEBRIS
 from diachrony.corpus.standard.debris import find_debris
-from diachrony.corpus.standard.misreadings import SURE, Misreadings
+from diachrony.corpus.standard.misreadings import Misreadings
+from diachrony.corpus.standard.rates import SURE
 from diachrony.corpus.standard.readings import find_readings
 from diachrony.corpus.standard.rules import Kind
 from diachrony.corpus.standard.text import Case, Text
@@ -19,18 +20,20 @@ from diachrony.folding import fold_word
 from diachrony.stats.sampling import ranges
 
 KINDS = pl.Enum(["spelling", "misreading", "run together", "broken", "running head", "debris", "case", "yours"])
-_CHANGES = {"place": pl.Int64, "size": pl.Int64, "kind": KINDS, "standard": pl.String}
+# From this length on, a variant with a capital is hardly a name that only looks like one.
+_LONG = 8
+_CHANGES = pl.Schema({"place": pl.Int64, "size": pl.Int64, "kind": KINDS, "standard": pl.String})
 
 
 class Learner:
-    """`corrections` are the user's, by printed word. The words in `kept` are right as they stand, but for their case."""
+    """`corrections` are the user's, by printed word. The words in `kept` may change only in their case."""
 
     def __init__(self, text: Text, days: np.ndarray, corrections: Mapping[str, str], kept: Collection[str]) -> None:
         self._text, self._days, self._corrections = text, days, corrections
         self._names, self._may_change = text.vocabulary["word"], text.is_open.copy()
         self._found = [pl.DataFrame(schema=_CHANGES)]
         self._casing = Casing(text)
-        self._is_plain = self._casing.is_plain()
+        text.is_plain = self._casing.is_plain()
         self._correct()
         text.is_open &= ~self._names.is_in([*corrections, *kept]).to_numpy()[text.words]
 
@@ -42,12 +45,12 @@ class Learner:
 
     def _places(self, ids: np.ndarray | pl.Series) -> np.ndarray:
         """Where these words stand and are not yet settled."""
-        return np.flatnonzero(np.isin(np.arange(len(self._names)), ids)[self._text.words] & self._text.is_open)
+        return np.flatnonzero(self._text.marks(ids)[self._text.words] & self._text.is_open)
 
     def _words(self) -> pl.DataFrame:
         text = self._text
         in_prose = text.is_prose & text.is_open
-        counts = {"count": None, "prose_count": in_prose, "plain_count": in_prose & self._is_plain}
+        counts = {"count": None, "prose_count": in_prose, "plain_count": in_prose & text.is_plain}
         words = text.vocabulary.with_columns(**{name: text.count(chosen) for name, chosen in counts.items()})
         # That a dictionary has the name Bey does not make bey a word.
         is_small = 2 * text.count(text.case == Case.LOWER) > words["count"].to_numpy()
@@ -77,33 +80,42 @@ class Learner:
     def repair(self) -> None:
         """Broken words, spellings, misreadings and debris, which all need a dictionary."""
         text = self._text
-        broken = find_broken(text, self._words())
-        broken = broken.filter(self._allowed(broken["place"].to_numpy(), broken["size"].to_numpy()))
-        self._settle(
-            "broken", broken["place"].to_numpy(), self._names.gather(broken["target"]), broken["size"].to_numpy()
-        )
-        text.words[broken["place"]] = broken["target"]
+        self._join_broken()
         contexts, words = Contexts(text), self._words()
         readings = find_readings(text, contexts, self._days, words)
         variants = find_variants(text, contexts, self._days, words, readings)
-        self._standard_of = np.arange(len(self._names), dtype=np.uint32)
-        self._standard_of[variants["id"]] = variants["target"]
-        self._standard_of = self._standard_of[self._standard_of]
-        places = self._places(variants["id"])
-        places = places[self._is_plain[places] | (text["length"][text.words[places]] >= 8)]
-        known = pl.DataFrame({"document": text.documents(places), "id": text.words[places]}).join(variants, on="id")
-        contexts.rewrite(places, self._standard_of[text.words[places]])
-        self._settle("spelling", places, self._names.gather(text.words[places]))
-        best = Misreadings(text, contexts, self._words(), readings, self._is_plain, known).repair()
-        self._settle_readings(best.filter(pl.col("chance") >= SURE))
-        misread = np.bincount(
-            best.filter(pl.col("chance") >= SURE, pl.col("kind") >= Kind.LONG_S)["document"], minlength=len(text.sizes)
-        )
+        standard_of = np.arange(len(self._names), dtype=np.uint32)
+        standard_of[variants["id"]] = variants["target"]
+        standard_of = standard_of[standard_of]
+        known = self._respell(variants, standard_of, contexts)
+        best = Misreadings(text, contexts, self._words(), readings, known).repair()
+        taken = best.filter(pl.col("chance") >= SURE, pl.col("id") != standard_of[best["target"]])
+        self._settle_readings(taken, standard_of)
+        misread = np.bincount(taken.filter(pl.col("kind") >= Kind.LONG_S)["document"], minlength=len(text.sizes))
         places = self._places(find_debris(text, misread, best.group_by("id").agg(pl.col("wrong").mean())))
         self._settle("debris", places, self._names.gather(text.words[places]))
 
-    def _settle_readings(self, taken: pl.DataFrame) -> None:
-        kind, taken = pl.col("kind"), taken.filter(pl.col("id") != self._standard_of[taken["target"]])
+    def _named(self, ids: np.ndarray | pl.Series) -> pl.Series:
+        """Words as the user wants them spelled."""
+        return self._names.gather(ids).replace({old: new for old, new in self._corrections.items() if new != DEBRIS})
+
+    def _join_broken(self) -> None:
+        broken = find_broken(self._text, self._words())
+        broken = broken.filter(self._allowed(broken["place"].to_numpy(), broken["size"].to_numpy()))
+        self._settle("broken", broken["place"].to_numpy(), self._named(broken["target"]), broken["size"].to_numpy())
+        self._text.words[broken["place"]] = broken["target"]
+
+    def _respell(self, variants: pl.DataFrame, standard_of: np.ndarray, contexts: Contexts) -> pl.DataFrame:
+        """Gives each changed token's `document`, `id` and `rules`."""
+        text, places = self._text, self._places(variants["id"])
+        places = places[text.is_plain[places] | (text["length"][text.words[places]] >= _LONG)]
+        changed = pl.DataFrame({"document": text.documents(places), "id": text.words[places]})
+        contexts.rewrite(places, standard_of[text.words[places]])
+        self._settle("spelling", places, self._named(text.words[places]))
+        return changed.join(variants.select("id", "rules"), on="id")
+
+    def _settle_readings(self, taken: pl.DataFrame, standard_of: np.ndarray) -> None:
+        kind = pl.col("kind")
         groups = {
             "spelling": kind <= Kind.NATIONAL,
             "misreading": kind.is_between(Kind.LONG_S, Kind.CONFUSION),
@@ -111,7 +123,7 @@ class Learner:
         }
         for name, chosen in groups.items():
             own = taken.filter(chosen)
-            first, last = (self._names.gather(self._standard_of[own[each]]) for each in ("target", "last"))
+            first, last = (self._named(standard_of[own[each]]) for each in ("target", "last"))
             self._settle(name, own["place"].to_numpy(), first + " " + last if name == "run together" else first)
 
     def changes(self) -> pl.DataFrame:

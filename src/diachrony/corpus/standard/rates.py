@@ -5,6 +5,8 @@ import polars as pl
 
 from diachrony.corpus.standard.text import Text
 
+# The chance from which on a repair is made.
+SURE = 0.9
 _KEYS = ["document", "id", "rule"]
 # Before the corpus is seen, a rule counts as having been applied so often in so many tokens.
 _PRIOR_CHANGES, _PRIOR_TOKENS = 0.2, 10_000

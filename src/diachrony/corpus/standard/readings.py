@@ -38,6 +38,12 @@ class Readings:
     rules: pl.DataFrame
 
 
+def with_target(readings: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """With the columns of the printed word, and those of the target under names that end in `_target`."""
+    printed, target = (words.drop("id")[readings[name]] for name in ("id", "target"))
+    return readings.hstack(printed).hstack(target.rename(lambda name: f"{name}_target"))
+
+
 def _spelling_rules(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame) -> pl.DataFrame:
     """Changes that mostly lead from an unknown word to a known one which other documents use in its place.
 
@@ -65,7 +71,7 @@ def _confusions(words: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_long_s(rewriter: Rewriter, words: pl.DataFrame, found: pl.DataFrame, rule: int | None) -> pl.DataFrame:
-    """Readings of the unknown words that have none so far, with every f but a last one as a long s, and one confusion."""
+    """Where long s is often misread, the readings that take every f but a last one for it, and one more change."""
     unknown = words.filter(IS_UNKNOWN, pl.col("word").str.contains("f."))
     by_long_s = found.filter(pl.col("rules") == [rule]).join(unknown, on="id", how="semi")
     if by_long_s.height <= unknown.height / 20:

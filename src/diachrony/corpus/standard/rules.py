@@ -23,11 +23,11 @@ class Kind(IntEnum):
 _OF_ANY_PRINTER = "^v>^u u>v vv>w i>j j>i y>i æ>ae œ>oe"
 _SPELLINGS = {
     "en": """
-        'd$>ed$ 'd$>d$ y'd$>ied$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c cke$>c$ que$>c$ all$>al$ full$>ful$
-        e$>$ at$>ate$ id$>ide$ yd$>ide$ es$>s$ ie$>y$ yes$>ies$ llies$>lleys$ nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p
-        rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie ei>ie ie>ei ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou
-        aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im xion>ction tient>cient ce$>se$ z>s ym>em ^æ>^e ^ae>^e ^œ>^e ^oe>^e
-        præ>pre prae>pre ^shew>^show
+        'd$>ed$ 'd$>d$ y'd$>ied$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c
+        cke$>c$ que$>c$ all$>al$ full$>ful$ e$>$ at$>ate$ id$>ide$ yd$>ide$ es$>s$ ie$>y$ yes$>ies$ llies$>lleys$
+        nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie ei>ie ie>ei
+        ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im xion>ction
+        tient>cient ce$>se$ z>s ym>em ^æ>^e ^ae>^e ^œ>^e ^oe>^e præ>pre prae>pre ^shew>^show
     """,
     "de": """
         th>t ey>ei ay>ai c>k c>z ck>k tz>z ff>f ss>s ß>s ß>ss ss>ß ll>l l>ll m>mm n>nn nn>n dt>t ie>i ir>ier aa>a ee>e
@@ -57,7 +57,7 @@ RULES = {"printed": pl.String, "standard": pl.String, "kind": pl.Int8, "choice":
 
 
 def usual_rules(language: str) -> pl.DataFrame:
-    rows = []
+    rows: list[tuple[str | int, ...]] = []
     for choice, line in enumerate(_NATIONAL.get(language, []), 1):
         for one, other in (rule.split(">") for rule in line.split()):
             rows += [(one, other, Kind.NATIONAL.value, choice), (other, one, Kind.NATIONAL.value, -choice)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -29,6 +28,7 @@ class Text:
 
     `printed` and `words` number the rows of `vocabulary`, which begins with the empty word. `words` starts as a copy of
     `printed`, and becomes the standard forms. Only the tokens that `is_open` marks may change.
+    `is_plain` marks those that do not look like names.
     """
 
     def __init__(
@@ -55,6 +55,7 @@ class Text:
         self.words = self.printed.copy()
         self.case = _cases(forms)[form]
         self.is_prose = self._prose()
+        self.is_plain = (self.case == Case.LOWER) | ((self.case == Case.CAPITAL) & opens_sentence)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -68,6 +69,10 @@ class Text:
             self.vocabulary.select("id", "word"), on="word", how="left", maintain_order="left"
         )
         return found["id"].fill_null(0).to_numpy()
+
+    def marks(self, ids: np.ndarray | pl.Series) -> np.ndarray:
+        """For each word of the vocabulary, whether it is among these."""
+        return np.isin(np.arange(self.vocabulary.height), ids)
 
     def quote(self, places: np.ndarray, sizes: np.ndarray) -> pl.Series:
         """Some runs of tokens, as their printed words with spaces between them."""
@@ -115,11 +120,6 @@ class Text:
         for shift in range(2 * _PROSE_REACH + 1):
             near += marks[shift : shift + len(self)]
         return near >= _PROSE_STOP_WORDS
-
-    @cached_property
-    def is_capital_within(self) -> np.ndarray:
-        """Tokens with a capital that the start of a sentence does not explain."""
-        return (self.case != Case.LOWER) & ~((self.case == Case.CAPITAL) & self.opens_sentence)
 
 
 def _vocabulary(words: pl.Series, language: str) -> pl.DataFrame:

@@ -5,7 +5,7 @@ import polars as pl
 
 from diachrony.corpus.standard import evidence
 from diachrony.corpus.standard.contexts import Contexts
-from diachrony.corpus.standard.readings import Readings
+from diachrony.corpus.standard.readings import Readings, with_target
 from diachrony.corpus.standard.rules import Kind
 from diachrony.corpus.standard.text import Text
 
@@ -13,14 +13,6 @@ from diachrony.corpus.standard.text import Text
 _RARE, _RATIO, _UNSEEN = 1e-6, 20, 5e-8
 _LONG, _TYPICAL_CONTEXTS = 7, 0.7
 _LEAST_USES, _LEAST_NATIONAL_LETTERS = 3, 4
-
-
-def with_target(readings: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """With the columns of the printed word, and those of the target under names that end in `_target`."""
-    ids, targets = readings["id"], readings["target"]
-    return readings.hstack(words.drop("id")[ids]).hstack(
-        words.drop("id")[targets].rename(lambda name: f"{name}_target")
-    )
 
 
 def is_outdated() -> pl.Expr:

@@ -33,7 +33,7 @@ def look_up(tokens: pl.DataFrame, language: str) -> pl.DataFrame:
 
 
 def _simplemma(forms: pl.Series, language: str) -> pl.Series:
-    code = simplemma_code(language)
+    code = _SIMPLEMMA_CODES.get(language, language)
     return forms.replace({form: lemmatize(form, code) for form in forms.unique() if form[0].isalpha()})
 
 

@@ -25,8 +25,8 @@ _COLUMNS = {
     "example": "Example",
 }
 METHODS = (
-    "Lemmas, tags, topics, word vectors and encoders read each token's standard form, which was learned from the corpus "
-    "with the lexicons of wordfreq (Speer 2022) and simplemma (Barbaresi 2021)."
+    "Lemmas, tags, topics, word vectors and encoders read each token's standard form, which was learned from the "
+    "corpus with the lexicons of wordfreq (Speer 2022) and simplemma (Barbaresi 2021)."
 )
 
 

@@ -10,8 +10,8 @@ from diachrony.analyses.terms.usages import contexts_of
 from diachrony.analysis import MIN_DOCUMENTS, generator
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.search.passages import passages
 from diachrony.corpus.search.matching.parsing import in_any_spelling
+from diachrony.corpus.search.passages import passages
 from diachrony.corpus.search.query import Hits, search
 from diachrony.corpus.store.files import key
 from diachrony.inference import accounts, comparisons
