@@ -1,6 +1,6 @@
 """What the standard forms do to real and to artificially aged text.
 
-python old_print.py aged|scans|modern|sample|breaks|time
+python old_print.py aged|scans|modern|sample|breaks
 """
 
 import sys
@@ -76,44 +76,48 @@ def trial_aged(seed=1):
     )
 
 
+def scan(name, standardise):
+    """Its papers of 1761-1819 as a corpus of their own, and the seconds that standardising and tagging took."""
+    frame = pl.read_parquet(data(SOURCES[name])).filter(pl.col("year").is_between(1761, 1819))
+    folder = SCRATCH / f"scan-{name}-{standardise}"
+    dy.ingest(frame.select("id", "year", "text"), out=folder, standardise=False)
+    learning, texts = timed(dy.ingest, frame.select("id", "year", "text"), out=folder, standardise=standardise)
+    return texts, learning, timed(texts.column, "lemma")[0]
+
+
 def trial_scans():
-    """The Royal Society Corpus's and philtrans's scans of 1761-1819, each as a corpus of its own."""
-    rows = []
+    """Two independent scans of the same papers. The times hold for a first run."""
+    rows, times = [], []
     for on in (False, True):
-        frames = [
-            pl.read_parquet(data(SOURCES[name])).filter(pl.col("year").is_between(1761, 1819)) for name in SOURCES
-        ]
-        scans = [
-            dy.ingest(frame.select("id", "year", "text"), out=SCRATCH / f"scan-{name}-{on}", standardise=on)
-            for name, frame in zip(SOURCES, frames, strict=True)
+        scans = {name: scan(name, on) for name in SOURCES}
+        times += [
+            (name, learning, tagging, f"{learning / tagging:.0%}")
+            for name, (_, learning, tagging) in scans.items()
+            if on
         ]
         for unit in ("lemma", "pos3"):
-            results = [dy.divergence(each, unit=unit) for each in scans]
-            curves = np.array([each.timeline["future_excess"].to_numpy() for each in results])
+            results = [dy.divergence(texts, unit=unit) for texts, *_ in scans.values()]
+            first, second = (each.timeline["future_excess"].to_numpy() for each in results)
             leading = [
                 each.features.group_by("date", "direction").head(20).select("date", "direction", "feature")
                 for each in results
             ]
             shared = leading[0].join(leading[1], on=leading[0].columns).height / leading[0].height
+            gaps = np.abs(first - second)
             rows.append(
                 (
                     unit,
                     "yes" if on else "no",
-                    f"{np.corrcoef(curves)[0, 1]:.3f}",
-                    f"{np.abs(curves[0] - curves[1]).mean():.4f}",
+                    f"{np.corrcoef(first, second)[0, 1]:.3f}",
+                    f"{gaps.mean():.4f}",
+                    f"{gaps.max():.4f}",
                     f"{shared:.1%}",
                 )
             )
     table(
-        [
-            "unit",
-            "standard forms",
-            "correlation of the curves",
-            "their mean distance in bits",
-            "shared among the first 20",
-        ],
-        sorted(rows),
+        ["unit", "standard forms", "correlation", "mean gap", "greatest gap", "shared among the first 20"], sorted(rows)
     )
+    table(["scan", "standardising, s", "tagging, s", "share"], times)
 
 
 def trial_modern():
@@ -150,7 +154,7 @@ def trial_sample(seed=0):
             print(f"{left} [{match} > {form}] {right}")
 
 
-def trial_breaks(n_corpora=200):
+def trial_breaks(n_corpora=60):
     """False breaks in corpora of 100 whole papers with random dates."""
     papers = pl.read_parquet(data("rsc/rsc_1750_1829.parquet"), columns=["id", "text"]).with_columns(
         pl.col("text").str.head(6000)
@@ -161,22 +165,6 @@ def trial_breaks(n_corpora=200):
         with tempfile.TemporaryDirectory() as folder:
             n_false += dy.info(dy.ingest(frame, out=folder, workers=1)).breaks.height > 0
     print(f"{n_false} of {n_corpora} corpora have a break.")
-
-
-def trial_time():
-    rows = []
-    for name in ("State of the Union", *SOURCES):
-        frame = (
-            addresses(0)
-            if name not in SOURCES
-            else pl.read_parquet(data(SOURCES[name])).filter(pl.col("year").is_between(1761, 1819))
-        )
-        with tempfile.TemporaryDirectory() as folder:
-            dy.ingest(frame, out=folder, standardise=False).column("word")
-            learning, texts = timed(dy.ingest, frame, out=folder, standardise=True)
-            tagging = timed(texts.column, "lemma")[0]
-        rows.append((name, f"{texts.n_tokens:,}", learning, tagging, f"{learning / tagging:.0%}"))
-    table(["corpus", "tokens", "standard forms, s", "tagging, s", "share"], rows)
 
 
 if __name__ == "__main__":

@@ -165,7 +165,7 @@ def style(
 def entropy(
     corpus: Source,
     *,
-    unit: str = "word",
+    unit: str = "standard",
     period: Time = None,
     by: str | None = None,
     adjust: str | None = None,

@@ -12,7 +12,7 @@ import polars as pl
 from diachrony.analyses.lookup.concordance import SORTS
 from diachrony.analysis import Tables
 from diachrony.api.results import Result
-from diachrony.corpus.search.matching.parsing import either
+from diachrony.corpus.search.matching.parsing import either, in_any_spelling
 from diachrony.corpus.search.passages import citations
 from diachrony.errors import DiachronyError
 from diachrony.explorer.workspace import Address, Workspace
@@ -178,7 +178,7 @@ def topic_model(workspace: Workspace, address: Address) -> Page:
                 f"There is no topic {address.get('topic')}. They are numbered 1 to {result.topics.height}."
             )
         chosen.append(topics.topic_panel(result.tables, rows[0], figures=True))
-        links = [(word, address.search(word)) for word in rows[0]["words"].split()]
+        links = [(word, address.search(in_any_spelling(word))) for word in rows[0]["words"].split()]
     names = [
         (kind, *row)
         for kind, table in (("topic_group", result.topic_groups), ("topic", result.topics))
@@ -204,7 +204,7 @@ def words(workspace: Workspace, address: Address) -> Page:
 
 
 _PERIOD, _BY = Field("period", "Period", "auto", size=5), Field("by", "By", choices="fields")
-_UNITS = {"word": "Words", "phrase": "Phrases", "lemma": "Lemmas", "pos3": "Grammar"}
+_UNITS = {"word": "Words", "standard": "Standard forms", "phrase": "Phrases", "lemma": "Lemmas", "pos3": "Grammar"}
 _SHOW = {"frequency": "Frequency", "concordance": "Concordance", "collocates": "Collocates"}
 VIEWS = {
     "overview": View("Overview", (_PERIOD, _BY), overview),

@@ -30,7 +30,7 @@ WORDS = r'[word=".*[\p{L}\p{N}].*"]'
 ENGLISH = (
     Feature("passives", f'[lemma="be"] {_ADVERBS} {_PARTICIPLE}', "17, 18", precision=0.96),
     Feature(
-        "nominalisations", '[word=".{3,}(tions?|ments?|ness|nesses|ity|ities)" & tag="NNS?"]', "14", precision=0.82
+        "nominalisations", '[standard=".{3,}(tions?|ments?|ness|nesses|ity|ities)" & tag="NNS?"]', "14", precision=0.82
     ),
     Feature(
         "-ing clauses after a comma",
@@ -46,21 +46,24 @@ ENGLISH = (
         "28",
         precision=0.71,
     ),
-    Feature("that-relative clauses", f'{_ANY_NOUN} [word="that" & tag="WDT"]', "29, 30", precision=0.94),
+    Feature("that-relative clauses", f'{_ANY_NOUN} [standard="that" & tag="WDT"]', "29, 30", precision=0.94),
     Feature(
         "wh-relative clauses",
-        f'{_ANY_NOUN} [word=","]? [tag="IN|TO"]? [word="which|who|whom|whose"]',
+        f'{_ANY_NOUN} [word=","]? [tag="IN|TO"]? [standard="which|who|whom|whose"]',
         "31-33",
         precision=0.99,
     ),
     Feature("noun compounds", f"{_NOUN}{{2,}}", precision=0.82),
     Feature(
-        "first-person pronouns", '[word="i|me|we|us|my|our|myself|ourselves" & tag="PRP.?|PP.?"]', "6", precision=1.0
+        "first-person pronouns",
+        '[standard="i|me|we|us|my|our|myself|ourselves" & tag="PRP.?|PP.?"]',
+        "6",
+        precision=1.0,
     ),
-    Feature("second-person pronouns", '[word="you|your|yourself|yourselves"]', "7", precision=1.0),
+    Feature("second-person pronouns", '[standard="you|your|yourself|yourselves"]', "7", precision=1.0),
     Feature(
         "third-person pronouns",
-        '[word="she|he|they|her|him|them|his|their|himself|herself|themselves"]',
+        '[standard="she|he|they|her|him|them|his|their|himself|herself|themselves"]',
         "8",
         precision=1.0,
     ),
@@ -69,8 +72,8 @@ ENGLISH = (
     Feature("modals of prediction", '[lemma="will|would|shall" & tag="MD"]', "54", precision=1.0),
     Feature(
         "hedges",
-        '[word="almost|maybe"] | [word="at"] [word="about"] | [word="something"] [word="like"] | '
-        '[word="more"] [word="or"] [word="less"] | [word="sort|kind" & tag="RB"] [word="of"]',
+        '[standard="almost|maybe"] | [standard="at"] [standard="about"] | [standard="something"] [standard="like"] | '
+        '[standard="more"] [standard="or"] [standard="less"] | [standard="sort|kind" & tag="RB"] [standard="of"]',
         "47",
         precision=0.88,
     ),

@@ -120,7 +120,9 @@ def advance(sampler: gibbs.Sampler, burn_in: int) -> None:
 
 
 def _folder_name(corpus: Corpus, words: pl.Series, ends: np.ndarray, training: Training) -> str:
-    settings = {**vars(training), "stop_words": sorted({word.lower() for word in training.stop_words})}
+    """Standard forms and printed words share a name, which `words` and `ends` tell apart wherever they differ."""
+    unit = "word" if training.unit == "standard" else training.unit
+    settings = {**vars(training), "unit": unit, "stop_words": sorted({word.lower() for word in training.stop_words})}
     return key(corpus.texts_identity, corpus.language, words.to_list(), ends.tolist(), settings)
 
 
@@ -131,9 +133,7 @@ def carried_model(corpus: Corpus, training: Training, iterations: int) -> Model 
             if (saved := path.with_name(f"iteration-{iterations:07}")).is_dir():
                 sizes = corpus.documents.select("digest").join(read_checked(path), on="digest", maintain_order="left")
                 model, ends = load_model(saved), _parts(sizes["size"].to_numpy())[0]
-                # Version 1 had no standard forms, and took the printed words by default.
-                unit = "word" if training.unit == "standard" else training.unit
-                if _folder_name(corpus, model.words, ends, replace(training, unit=unit)) == path.parent.name:
+                if _folder_name(corpus, model.words, ends, training) == path.parent.name:
                     return model
     return None
 

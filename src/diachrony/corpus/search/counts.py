@@ -27,7 +27,7 @@ from diachrony.stats.sampling import ranges
 UNITS = {"word": "word", "standard": "standard", "phrase": "phrase", "lemma": "lemma", "pos3": "grammar"}
 UNIT_NAMES = {
     "word": "words",
-    "standard": "standard forms",
+    "standard": "words",
     "phrase": "words and phrases",
     "lemma": "lemmas",
     "pos3": "part-of-speech trigrams",
@@ -201,11 +201,16 @@ def _stored(store: Store, column: index.Column, unit: str) -> tuple[sparse.csr_a
     return store.derived(f"counts-{unit}", column.key, write, read)
 
 
-@lru_cache(maxsize=1)
 def all_counts(corpus: Corpus, unit: str) -> Counts:
     """Every token counted, with features in the store's order."""
     if unit not in UNITS:
         raise DiachronyError(f"--unit {unit!r} is unknown. Choose word, standard, phrase, lemma or pos3.")
+    return _all_counts(corpus, unit, corpus.column(UNITS[unit]).key)
+
+
+@lru_cache(maxsize=1)
+def _all_counts(corpus: Corpus, unit: str, column_key: str) -> Counts:
+    """The key tells the cache when a correction has changed the column."""
     column = corpus.column(UNITS[unit])
     matrix, firsts, codes = _stored(corpus.store, column, unit)
     names = column.names

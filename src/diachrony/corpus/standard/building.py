@@ -140,7 +140,7 @@ def write_layer(store: Store, corrections: Mapping[str, str], folder: Path) -> N
         document=document, position=pl.col("place") + (store.starts_of(documents) - text.bounds[:-1])[document]
     )
     tokens = _by_token(changes, text)
-    tokens.write_parquet(folder / "tokens.parquet", row_group_size=50_000)
+    tokens.write_parquet(folder / "tokens.parquet")
     _table(changes, corrections, manifest.language).write_parquet(folder / "table.parquet")
     pl.DataFrame({"quality": _quality(changes, text)}).write_parquet(folder / "quality.parquet")
     bounds, keys = np.searchsorted(tokens["position"].to_numpy(), store.shard_starts), []

@@ -109,7 +109,7 @@ class Rewriter:
         return pl.concat(found)
 
     def rewrite(self, words: pl.DataFrame, most_steps: int = 4) -> pl.DataFrame:
-        """`id`, `target` and the numbers of the `rules` that lead there: several regular ones, or else one confusion."""
+        """`id`, `target` and the `rules` that lead there, by number: regular ones, or else one confusion."""
         parts = [
             self._rewrite(words.slice(first, _WORDS_AT_ONCE), most_steps)
             for first in range(0, words.height + 1, _WORDS_AT_ONCE)

@@ -1,7 +1,8 @@
 """A corpus's stored standard forms: learned on first need, and again when the texts or corrections change."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from diachrony.corpus.search.index import Column
 from diachrony.corpus.standard import lexicon
 from diachrony.corpus.standard.corrections import read_corrections
 from diachrony.corpus.store.files import key
-from diachrony.corpus.store.integrity import read_frame
 from diachrony.corpus.store.layout import Store
 from diachrony.stats.sampling import ranges
 lazy from diachrony.corpus.standard import building
@@ -28,14 +28,14 @@ _TABLE = {
 
 @dataclass(frozen=True)
 class Standard:
-    """Without a `folder`, every token is its own standard form."""
+    """`files` are the layer's tables, still packed. Without any, every token is its own standard form."""
 
     store: Store
-    folder: Path | None
+    files: Mapping[str, bytes] = field(repr=False)
     key: str
 
     def _read(self, name: str, otherwise: pl.DataFrame) -> pl.DataFrame:
-        return otherwise if self.folder is None else read_frame(self.folder / f"{name}.parquet")
+        return pl.read_parquet(self.files[name]) if self.files else otherwise
 
     @cached_property
     def tokens(self) -> pl.DataFrame:
@@ -113,7 +113,7 @@ class Standard:
     def column(self) -> Column:
         """The column of words, with the standard forms in the place of the print."""
         words = index.column(self.store, "word")
-        if self.folder is None:
+        if not self.files:
             return words
 
         def write(target: Path) -> None:
@@ -153,9 +153,12 @@ def version_of(store: Store) -> str:
 
 def standard_of(store: Store) -> Standard:
     if not (version := version_of(store)):
-        return store.remembered("as printed", lambda: Standard(store, None, version))
+        return store.remembered("as printed", lambda: Standard(store, {}, version))
 
     def write(folder: Path) -> None:
         building.write_layer(store, read_corrections(store), folder)
 
-    return store.derived("standard", version, write, partial(Standard, store, key=version))
+    def read(folder: Path) -> Standard:
+        return Standard(store, {path.stem: path.read_bytes() for path in folder.glob("*.parquet")}, version)
+
+    return store.derived("standard", version, write, read)

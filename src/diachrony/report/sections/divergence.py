@@ -33,6 +33,7 @@ from diachrony.wording import number, probability
 _PEAKS_SHOWN = 3
 _TITLES = {
     "word": "Change in words",
+    "standard": "Change in words",
     "phrase": "Change in words and phrases",
     "lemma": "Change in vocabulary",
     "pos3": "Change in grammar",

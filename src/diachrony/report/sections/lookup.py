@@ -9,6 +9,7 @@ from diachrony.analyses.lookup.collocates import Settings as CollocateSettings
 from diachrony.analyses.lookup.concordance import ConcordanceAnalysis
 from diachrony.analyses.lookup.frequency import Settings as FrequencySettings
 from diachrony.analysis import Periodic
+from diachrony.corpus.search.counts import UNIT_NAMES
 from diachrony.report.blocks import (
     FILLED,
     MOST_GROUPS_SHOWN,
@@ -130,8 +131,8 @@ def _collocates(analysis: Periodic[CollocateSettings]) -> Section:
         ]
     shown = unless_empty(by_period("Collocates", table, pl.col("collocate"), "Strongest first", 10))
     methods = (
-        f"Collocates are {analysis.settings.unit}s within {analysis.settings.span} tokens of a match, in its "
-        f"sentence, that stand there at least {analysis.settings.min_count} times in a period. The first "
+        f"Collocates are {UNIT_NAMES[analysis.settings.unit]} within {analysis.settings.span} tokens of a match, in "
+        f"its sentence, that stand there at least {analysis.settings.min_count} times in a period. The first "
         f"{analysis.settings.top} of each period by logDice are listed."
     )
     return Section(f"Collocates of “{analysis.settings.query}”", summary, lambda: shown, shown, methods, analysis.notes)

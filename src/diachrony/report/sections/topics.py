@@ -8,6 +8,7 @@ import polars as pl
 
 from diachrony import charts
 from diachrony.analyses.topics.topics import TopicAnalysis
+from diachrony.corpus.search.counts import UNIT_NAMES
 from diachrony.report.blocks import (
     BAND_CAPTION,
     FILLED,
@@ -160,10 +161,10 @@ def topics(analysis: TopicAnalysis) -> Section:
     )
     methods = (
         f"Latent Dirichlet allocation with {analysis.topics} topics was {fitted}, by collapsed Gibbs sampling over "
-        f"{analysis.n_tokens:,} tokens of {analysis.n_words:,} {analysis.unit}s, without stop words, with documents "
-        "cut into parts of at most 5,000 tokens. The documents' prior is learned and the words' is 0.01. Shares are "
-        f"means over documents in {analysis.periods.words}. {exchanges_method(analysis.settings)} The shares and the "
-        "two entropies of topics were corrected as one family. Topics were clustered by average "
+        f"{analysis.n_tokens:,} tokens of {analysis.n_words:,} {UNIT_NAMES[analysis.unit]}, without stop words, with "
+        "documents cut into parts of at most 5,000 tokens. The documents' prior is learned and the words' is 0.01. "
+        f"Shares are means over documents in {analysis.periods.words}. {exchanges_method(analysis.settings)} "
+        "The shares and the two entropies of topics were corrected as one family. Topics were clustered by average "
         f"{analysis.settings.distance.title()} distance."
     )
     return replace(

@@ -174,7 +174,7 @@ class _Parser:
             self.expect(")")
         else:
             if self.next.lower() not in _ATTRIBUTES:
-                self.fail("word, standard, lemma, tag, pos, grammar or sense")
+                self.fail("word, lemma, tag, pos, grammar, standard or sense")
             name = self.take().lower()
             if self.next not in ("=", "!=", "==", "!=="):
                 self.fail("= or !=")
