@@ -39,9 +39,11 @@ class Survival:
 
 
 def _misread(side: Corpus, counts: np.ndarray) -> np.ndarray:
-    """For each printed word, whether it is often a misreading on this side, or often misread."""
+    """For each printed word, whether it is often a misreading on this side, often misread, or often in a running head."""
     words = side.column("word")
-    errors = side.standard.within(side.starts, side.starts + side.sizes).filter(pl.col("kind").is_in(SCANNING))
+    errors = side.standard.within(side.starts, side.starts + side.sizes).filter(
+        pl.col("kind").is_in([*SCANNING, "running head"])
+    )
     positions = errors["position"].to_numpy()
     meant = side.column("standard").ids[positions]
     n_errors = sum(np.bincount(ids, minlength=len(counts))[: len(counts)] for ids in (words.ids[positions], meant))

@@ -11,7 +11,7 @@ _NOISY, _VERY_NOISY = 5e-4, 5e-3
 # Any typist makes a slip or two, and a short document shows little.
 _SLIPS, _SHORT = 2, 1000
 # A real term comes back within a document, where debris is spread thinly.
-_THIN = 3
+_THIN, _MANY_DOCUMENTS = 3, 20
 # The mean logarithm of a letter's chance, under which a word looks like none of the language.
 _GARBLED = -3.7
 _LEAST_MODERN_SHORT, _COMMON = 3e-6, 1.9e-5
@@ -77,13 +77,16 @@ def find_debris(text: Text, misread: np.ndarray, doubts: pl.DataFrame) -> np.nda
     )
     is_thin = pl.col("n") <= _THIN * pl.col("n_documents")
     follows_noise = pl.col("noise") >= max(min(2 * float(np.average(noise, weights=text.sizes)), _VERY_NOISY), _NOISY)
-    is_unit = (pl.col("after_number") > 0.5) & ~pl.col("word").str.contains("^[iol]+$|^th$")
+    is_unit = (pl.col("after_number") > 0.3) & ~pl.col("word").str.contains("^[iol]+$|^th$")
     kinds = [
         (length <= 3) & ~is_unit & ((modern < _COMMON) | follows_noise) & ((length == 2) | ~pl.col("is_listed")),
         is_thin & follows_noise & (pl.col("is_fragment") | (pl.col("wrong") >= 0.1)),
-        is_thin & (pl.col("letters") < _GARBLED),
+        is_thin & (pl.col("letters") < _GARBLED) & (modern == 0),
         pl.col("wrong") >= 0.5,
         (pl.col("n") <= 2) & (pl.col("noise") >= _VERY_NOISY) & (pl.col("in_prose") > 0.5) & (modern == 0),
     ]
-    is_small = (pl.col("is_lower") > 0.5) | ((length == 2) & (pl.col("in_prose") < 0.5))
-    return table.filter(pl.col("noise") >= _NOISY, is_small, pl.any_horizontal(kinds))["id"].to_numpy()
+    # A capital speaks for a name or a symbol, but few of those are short, unknown today, and in many documents.
+    is_stray = (length <= 3) & (modern < _LEAST_MODERN_SHORT / 3) & (pl.col("n_documents") >= _MANY_DOCUMENTS)
+    is_small = (pl.col("is_lower") > 0.5) | ((length == 2) & (pl.col("in_prose") < 0.5)) | is_stray
+    is_noisy = pl.col("noise") >= pl.when(is_stray).then(_NOISY / 5).otherwise(_NOISY)
+    return table.filter(is_noisy, is_small, pl.any_horizontal(kinds))["id"].to_numpy()
