@@ -60,7 +60,7 @@ def test_ingest_lists_what_it_could_not_use(tmp_path, capsys):
         ("frequency CORPUS air --from 1900", "leaves no document"),
         ("frequency CORPUS air --seed=-1", "at least 0"),
         ("concordance CORPUS ( --regex", "not a regular expression"),
-        ("divergence CORPUS --unit letter", "Choose word, phrase, lemma or pos3"),
+        ("divergence CORPUS --unit letter", "Choose word, standard, phrase, lemma or pos3"),
         ("divergence CORPUS --window 1y --step 7d", "both in days|dated to the day"),
         ("topics CORPUS --topics 1", "at least 2"),
         ("study CORPUS --out OUT --only topcs", "Near spellings: topics"),

@@ -39,7 +39,7 @@ class Survival:
 
 
 def _misread(side: Corpus, counts: np.ndarray) -> np.ndarray:
-    """For each printed word, whether it is often a misreading on this side, often misread, or often in a running head."""
+    """For each printed word, whether on this side it is often a misreading, misread, or in a running head."""
     words = side.column("word")
     errors = side.standard.within(side.starts, side.starts + side.sizes).filter(
         pl.col("kind").is_in([*SCANNING, "running head"])
