@@ -44,7 +44,7 @@ def excesses(texts):
 def trial_aged(seed=1):
     random, rows = np.random.default_rng(int(seed)), []
     frame = randomly_dated(random, 400)
-    clean = dy.ingest(frame, out=SCRATCH / "aged-clean")
+    clean = dy.ingest(frame, out=SCRATCH / "aged-clean", replace=True)
     tagged = sorted(document_tokens(clean, tags=True), key=lambda each: each[0])
     nouns = {text: tokens.filter(pos="NOUN")["start"] for _, text, tokens in tagged}
     frame = frame.with_columns(text=pl.Series([text for _, text, _ in tagged]))
@@ -58,16 +58,17 @@ def trial_aged(seed=1):
         old = [age(text, random) if year < MIDDLE else text for year, text in frame.select("year", "text").rows()]
         texts = frame.with_columns(text=pl.Series(old))
         before, after = (
-            excesses(dy.ingest(texts, out=SCRATCH / f"aged-{name}-{on}", standardise=on)) for on in (False, True)
+            excesses(dy.ingest(texts, out=SCRATCH / f"aged-{name}-{on}", replace=True, standardise=on))
+            for on in (False, True)
         )
         swapped = pl.col("text").str.replace_many(
             [f" {word} " for word in PLANTED], [f" {word} " for word in PLANTED.values()]
         )
         planted = texts.with_columns(text=pl.when(pl.col("year") >= MIDDLE).then(swapped).otherwise("text"))
         quiet = dy.divergence(SCRATCH / f"aged-{name}-True", unit="lemma").claims["verdict"][0]
-        claim = dy.divergence(dy.ingest(planted, out=SCRATCH / f"aged-{name}-planted"), unit="lemma").claims.row(
-            0, named=True
-        )
+        claim = dy.divergence(
+            dy.ingest(planted, out=SCRATCH / f"aged-{name}-planted", replace=True), unit="lemma"
+        ).claims.row(0, named=True)
         n_named = sum(f"“{word}”" in claim["sentence"] for word in [*PLANTED, *PLANTED.values()])
         losses = [f"{old:.3f} to {new:.3f}: {1 - new / old:.0%}" for old, new in zip(before, after, strict=True)]
         rows.append((name, *losses, quiet, f"{claim['verdict']}, {claim['date']}, {n_named} of 10 words named"))

@@ -22,7 +22,7 @@ from diachrony.stats.sampling import ranges
 KINDS = pl.Enum(["spelling", "misreading", "run together", "broken", "running head", "debris", "case", "yours"])
 # From this length on, a variant with a capital is hardly a name that only looks like one.
 _LONG = 8
-_CHANGES = pl.Schema({"place": pl.Int64, "size": pl.Int64, "kind": KINDS, "standard": pl.String})
+_CHANGES = pl.Schema({"place": pl.Int64(), "size": pl.Int64(), "kind": KINDS, "standard": pl.String()})
 
 
 class Learner:
