@@ -20,7 +20,7 @@ from diachrony.inference.comparisons import Comparison
 from diachrony.inference.dating import Date
 from diachrony.inference.families import Family
 from diachrony.inference.mixes import Split
-from diachrony.wording import listed, number, plural, quoted
+from diachrony.wording import capitalised, listed, number, plural, quoted
 
 _SUBJECTS = {
     "word": "the use of words",
@@ -222,13 +222,13 @@ class _Curve:
 def _with_break(claim: Claim, survival: Survival | None) -> Claim:
     if survival is None or claim.verdict not in FOUND:
         return claim
-    breaks, share = f"he quality of the text breaks at {survival.date}", f"{round(survival.share * 20) / 20:.0%}"
+    breaks, share = f"the quality of the text breaks at {survival.date}", f"{round(survival.share * 20) / 20:.0%}"
     if not survival.is_artefact:
         return claim.followed_by(
-            f"T{breaks}, but about {share} of this survives without the words that the break affects."
+            f"{capitalised(breaks)}, but about {share} of this survives without the words that the break affects."
         )
     rest = f"only about {share} of this survives" if survival.is_beyond_chance else "nothing beyond chance survives"
-    sentence = f"But t{breaks}, and {rest} without the words that the break affects."
+    sentence = f"But {breaks}, and {rest} without the words that the break affects."
     return replace(claim, verdict="artefact").followed_by(sentence)
 
 

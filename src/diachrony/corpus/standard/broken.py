@@ -5,6 +5,7 @@ import polars as pl
 
 from diachrony.corpus.standard.rates import SURE, Rates
 from diachrony.corpus.standard.readings import IS_TARGET
+from diachrony.corpus.standard.suspects import MODERN
 from diachrony.corpus.standard.text import Case, Text
 
 _LEAST_LETTERS, _MOST_LETTERS = 4, 30
@@ -52,7 +53,7 @@ def find_broken(text: Text, words: pl.DataFrame) -> pl.DataFrame:
         document=text.documents(table["place"].to_numpy()),
         rule=(pl.col("size") - 2).cast(pl.UInt32),
         has_fragment=has_fragment,
-        frequency=0.7 * whole["count"] / n + 0.3 * whole["modern"],
+        frequency=(1 - MODERN) * whole["count"] / n + MODERN * whole["modern"],
         by_chance=_BY_CHANCE * (first["modern"] + _FRAGMENT) * (second["modern"] + _FRAGMENT),
         is_listed=whole["is_listed"],
         together=pl.len().over("id", "second", "size"),

@@ -53,7 +53,7 @@ class Casing:
         """The share of capitals in the reference where each word has the same neighbour, drawn towards `shares`."""
         text = self._text
         neighbours = text.before if side < 0 else text.after
-        is_wanted = np.bincount(text.words[places], minlength=text.vocabulary.height) > 0
+        is_wanted = text.marks(text.words[places])
         is_wanted &= text.count(self._is_capital & ~self._in_capitalising) > 0
         tallies = []
         for part in text.parts():

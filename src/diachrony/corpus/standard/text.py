@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 import polars as pl
 
+from diachrony.corpus.search import index
 from diachrony.corpus.standard.lexicon import lexicon_of
 from diachrony.corpus.words.languages import stop_words
-from diachrony.folding import fold_word
 from diachrony.stats.sampling import ranges
 
 _TOKENS_AT_ONCE = 4_000_000
@@ -42,7 +42,7 @@ class Text:
     ) -> None:
         self.language, self.sizes, self.bounds = language, sizes, np.append(0, np.cumsum(sizes))
         self.opens_sentence, self.is_open = opens_sentence, is_open
-        folded = pl.Series("word", [fold_word(each, language) for each in forms], pl.String)
+        folded = index.folded(forms, language)
         is_used = np.zeros(len(forms), bool)
         is_used[0] = is_used[form] = True
         vocabulary = _vocabulary(folded.filter(is_used), language).with_row_index("id")

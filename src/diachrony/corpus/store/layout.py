@@ -106,7 +106,7 @@ def remove_unused(folder: Path, manifest: Manifest, earlier_table: str | None = 
     used = {manifest.documents, earlier_table, *(shard.name for shard in manifest.shards)}
     for pattern in ("shards/*", "layers/tags/*/[0-9a-f]*", "documents-*.parquet"):
         for path in folder.glob(pattern):
-            if path.name not in used and path.name.partition("+")[0] not in used:
+            if path.name.partition("+")[0] not in used:
                 remove(path)
 
 
