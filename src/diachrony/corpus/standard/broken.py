@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from diachrony.corpus.standard.edits import cuts
 from diachrony.corpus.standard.rates import SURE, Rates
 from diachrony.corpus.standard.readings import IS_TARGET
 from diachrony.corpus.standard.suspects import MODERN
@@ -17,17 +18,15 @@ _SLACK = 10
 _IS_FRAGMENT = (~pl.col("is_listed") & (pl.col("modern") < 1e-5)) | (pl.col("modern") < 1e-7)
 
 
-def _cuts(words: pl.DataFrame) -> pl.DataFrame:
+def _halves(words: pl.DataFrame) -> pl.DataFrame:
     """Each way to cut a word `target` into two that the corpus has, `id` and `second`."""
     whole = words.filter(IS_TARGET, pl.col("length").is_between(_LEAST_LETTERS, _MOST_LETTERS))
-    cuts = whole.select("word", target="id", at=pl.int_ranges(1, "length")).explode("at")
-    cuts = cuts.select("target", start=pl.col("word").str.slice(0, "at"), end=pl.col("word").str.slice("at"))
     parts = words.filter(pl.col("count") > 0)
-    cuts = cuts.join(parts.select("id", start="word"), on="start").join(parts.select(second="id", end="word"), on="end")
-    return cuts.select("id", "second", "target")
+    table = cuts(whole.select("word", target="id")).join(parts.select("id", start="word"), on="start")
+    return table.join(parts.select(second="id", end="word"), on="end").select("id", "second", "target")
 
 
-def _found(text: Text, cuts: pl.DataFrame, size: int) -> pl.DataFrame:
+def _found(text: Text, halves: pl.DataFrame, size: int) -> pl.DataFrame:
     """Where the two halves stand in `size` tokens: side by side, or around a hyphen."""
     hyphen, found = text.numbers(pl.Series(["-"]))[0], []
     for part in text.parts():
@@ -36,7 +35,7 @@ def _found(text: Text, cuts: pl.DataFrame, size: int) -> pl.DataFrame:
             places = places[text.words[places + 1] == hyphen]
         ends = places + size - 1
         pairs = pl.DataFrame({"place": places, "id": text.words[places], "second": text.words[ends]})
-        found.append(pairs.join(cuts, on=["id", "second"], maintain_order="left"))
+        found.append(pairs.join(halves, on=["id", "second"], maintain_order="left"))
     table = pl.concat(found).with_columns(size=size)
     places, ends = table["place"].to_numpy(), table["place"].to_numpy() + size - 1
     is_usable = text.is_open[places] & text.is_open[ends] & text.is_prose[places] & ~text.opens_sentence[ends]
@@ -45,8 +44,8 @@ def _found(text: Text, cuts: pl.DataFrame, size: int) -> pl.DataFrame:
 
 def find_broken(text: Text, words: pl.DataFrame) -> pl.DataFrame:
     """`place`, `size` in tokens, and the whole word as `target`."""
-    cuts, n = _cuts(words), len(text)
-    table = pl.concat(_found(text, cuts, size) for size in (2, 3)).sort("place", "size")
+    halves, n = _halves(words), len(text)
+    table = pl.concat(_found(text, halves, size) for size in (2, 3)).sort("place", "size")
     first, second, whole = (words[table[name]] for name in ("id", "second", "target"))
     has_fragment = first.select(_IS_FRAGMENT).to_series() | second.select(_IS_FRAGMENT).to_series()
     table = table.with_columns(

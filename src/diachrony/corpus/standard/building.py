@@ -13,6 +13,7 @@ from diachrony.corpus.search.index import Flag
 from diachrony.corpus.standard.corrections import DEBRIS, LEFT_OUT
 from diachrony.corpus.standard.heads import find_heads
 from diachrony.corpus.standard.learning import Learner
+from diachrony.corpus.standard.page_numbers import find_numbered_heads
 from diachrony.corpus.standard.rules import SCANNING
 from diachrony.corpus.standard.text import Text
 from diachrony.corpus.store.integrity import read_checked
@@ -24,6 +25,7 @@ from diachrony.progress import say
 from diachrony.stats.sampling import ranges
 
 _TOKENS_WORTH_A_MESSAGE = 3_000_000
+_SPANS = pl.Schema({"place": pl.Int64(), "size": pl.Int64()})
 
 
 def _in_order(store: Store, values: np.ndarray) -> np.ndarray:
@@ -67,9 +69,11 @@ def _heads(store: Store, text: Text) -> tuple[np.ndarray, np.ndarray]:
         return found
 
     shards = store.documents.select("shard", "shard_row", "first_token", "n_tokens", place=text.bounds[:-1])
-    found = sorted(each for part in run_threads(in_shard, shards.partition_by("shard")) for each in part if each[1])
-    places, sizes = np.array(found, np.int64).reshape(-1, 2).T
-    return places, sizes
+    in_lines = [each for part in run_threads(in_shard, shards.partition_by("shard")) for each in part]
+    found = pl.concat([pl.DataFrame(in_lines, _SPANS, orient="row"), find_numbered_heads(text).cast(_SPANS)])
+    places = np.unique(ranges(found["place"].to_numpy(), found["size"].to_numpy()))
+    first = np.flatnonzero((np.diff(places, prepend=-2) > 1) | np.isin(places, text.bounds))
+    return places[first], np.diff(first, append=len(places))
 
 
 def _by_token(changes: pl.DataFrame, text: Text) -> pl.DataFrame:
@@ -83,7 +87,7 @@ def _by_token(changes: pl.DataFrame, text: Text) -> pl.DataFrame:
 
     def main_word(form: str) -> str:
         words = [fold_word(word, text.language) for word in form.split()] or [""]
-        return next((word for word in words if word not in stop_words), words[-1])
+        return next((word for word in words if word not in stop_words), words[0])
 
     return table.with_columns(word=pl.col("form").replace({form: main_word(form) for form in table["form"].unique()}))
 

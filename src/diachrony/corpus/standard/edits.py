@@ -15,6 +15,20 @@ def _padded(words: pl.DataFrame) -> pl.DataFrame:
     return words.select("id", text="^" + pl.col("word") + "$")
 
 
+def cuts(words: pl.DataFrame) -> pl.DataFrame:
+    """A row for each way to cut a `word` into a `start` and an `end`."""
+    word = pl.col("word")
+    table = words.with_columns(at=pl.int_ranges(1, word.str.len_chars())).explode("at")
+    return table.with_columns(start=word.str.slice(0, "at"), end=word.str.slice("at")).drop("at")
+
+
+def commonest_whole(parts: pl.Series, words: pl.DataFrame) -> pl.Series:
+    """For each part, the `count` of the commonest listed word that begins or ends with it, or else 0."""
+    wholes = cuts(words.filter("is_listed", pl.col("count") > 0).select("word", "count"))
+    counts = wholes.unpivot(["start", "end"], index="count").group_by("value").agg(pl.col("count").max())
+    return parts.replace_strict(counts["value"], counts["count"], default=0)
+
+
 def _gaps(words: pl.DataFrame, side: str) -> pl.DataFrame:
     """Each way to take up to two letters out of a word, with a `key` for what is left."""
     word, length, parts = pl.col("word"), pl.col("word").str.len_chars().cast(pl.Int64), []
@@ -67,9 +81,9 @@ class Rewriter:
 
     def __init__(self, targets: pl.DataFrame, rules: pl.DataFrame) -> None:
         self._targets = _padded(targets).rename({"id": "target"})
-        cuts = self._targets.select("text", at=pl.int_ranges(pl.col("text").str.len_chars() + 1)).explode("at")
-        self._beginnings = _Sieve(cuts.select(_BEGINNING).to_series())
-        self._endings = _Sieve(cuts.select(pl.col("text").str.slice("at")).to_series())
+        places = self._targets.select("text", at=pl.int_ranges(pl.col("text").str.len_chars() + 1)).explode("at")
+        self._beginnings = _Sieve(places.select(_BEGINNING).to_series())
+        self._endings = _Sieve(places.select(pl.col("text").str.slice("at")).to_series())
         # What a rule only looks at, to the right of its change, may still be changed by the next.
         kept = [_shared_ending(old, new) for old, new in rules.select("printed", "standard").rows()]
         step = (

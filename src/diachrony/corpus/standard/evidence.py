@@ -36,7 +36,7 @@ def weigh(text: Text, contexts: Contexts, days: np.ndarray, pairs: pl.DataFrame)
 
     - `fit`: the mean logarithm of how well the commoner would fit their places, and `own_fit`, the same for its own.
     - `shared`: the share of them whose document has both words.
-    - `time_apart`: the distance between the two words' mean dates, as a share of the corpus's text.
+    - `earlier`: how far the mean date of `id` lies before that of `target`, as a share of the corpus's text.
     """
     counts, ids, targets = text.count(), pairs["id"].to_numpy(), pairs["target"].to_numpy()
     is_rarer = counts[ids] <= counts[targets]
@@ -58,9 +58,9 @@ def weigh(text: Text, contexts: Contexts, days: np.ndarray, pairs: pl.DataFrame)
     pairs = pairs.join(means, on=["rarer", "commoner"], maintain_order="left").join(
         own, on="commoner", maintain_order="left"
     )
-    return pairs.with_columns(time_apart=(pl.col("time") - pl.col("own_time")).abs()).drop(
-        "rarer", "commoner", "time", "own_time"
-    )
+    lead = pl.col("own_time") - pl.col("time")
+    pairs = pairs.with_columns(earlier=pl.when(pl.col("id") == pl.col("rarer")).then(lead).otherwise(-lead))
+    return pairs.drop("rarer", "commoner", "time", "own_time")
 
 
 def has_like_contexts(*, in_doubt: bool) -> pl.Expr:
@@ -70,4 +70,4 @@ def has_like_contexts(*, in_doubt: bool) -> pl.Expr:
 
 
 IN_OTHER_DOCUMENTS = pl.col("shared") <= 0.5
-IN_OTHER_TIMES = pl.col("time_apart") >= 0.15 + 0.3 / pl.col("n_uses").sqrt()
+IN_OTHER_TIMES = pl.col("earlier").abs() >= 0.15 + 0.3 / pl.col("n_uses").sqrt()

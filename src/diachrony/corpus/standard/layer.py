@@ -18,7 +18,7 @@ from diachrony.stats.sampling import ranges
 lazy from diachrony.corpus.standard import building
 
 # To be raised with any change to how the forms are learned.
-_METHOD = 1
+_METHOD = 2
 _TOKENS = {"position": pl.Int64, "kind": pl.String, "form": pl.String, "word": pl.String}
 _TABLE = {
     **dict.fromkeys(["printed", "standard", "kind"], pl.String),

@@ -15,7 +15,7 @@ from diachrony.corpus.standard.rates import SURE
 from diachrony.corpus.standard.readings import find_readings
 from diachrony.corpus.standard.rules import Kind
 from diachrony.corpus.standard.text import Case, Text
-from diachrony.corpus.standard.variants import find_variants
+from diachrony.corpus.standard.variants import find_habitual, find_variants
 from diachrony.folding import fold_word
 from diachrony.stats.sampling import ranges
 
@@ -74,7 +74,10 @@ class Learner:
         return ~self._text.quote(places, sizes).is_in(list(self._corrections)).to_numpy()
 
     def drop_heads(self, places: np.ndarray, sizes: np.ndarray) -> None:
-        chosen = self._allowed(places, sizes) & self._may_change[places]
+        # In a document that came with annotation, no token may change.
+        chosen = (
+            self._allowed(places, sizes) & (self._text.by_document(self._may_change) > 0)[self._text.documents(places)]
+        )
         self._settle("running head", places[chosen], pl.repeat("", int(chosen.sum()), eager=True), sizes[chosen])
 
     def repair(self) -> None:
@@ -91,6 +94,11 @@ class Learner:
         best = Misreadings(text, contexts, self._words(), readings, known).repair()
         taken = best.filter(pl.col("chance") >= SURE, pl.col("id") != standard_of[best["target"]])
         self._settle_readings(taken, standard_of)
+        habitual = find_habitual(text, contexts, self._days, self._words(), readings, taken)
+        places = self._places(habitual["id"])
+        targets = pl.Series(text.words[places]).replace_strict(habitual["id"], habitual["target"]).to_numpy()
+        self._settle("misreading", places, self._named(standard_of[targets]))
+        text.words[places] = targets
         misread = np.bincount(taken.filter(pl.col("kind") >= Kind.LONG_S)["document"], minlength=len(text.sizes))
         places = self._places(find_debris(text, misread, best.group_by("id").agg(pl.col("wrong").mean())))
         self._settle("debris", places, self._names.gather(text.words[places]))

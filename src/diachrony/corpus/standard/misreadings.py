@@ -43,6 +43,8 @@ class Misreadings:
         """Rewrites the text. Gives each doubtful token's best reading, which was taken if its `chance` is `SURE`."""
         text = self._text
         guesses = suspects.first_guesses(suspects.with_frequency(self._table, text.count(), self._n), self._n)
+        is_error = ~pl.col("is_listed_target").fill_null(True) & pl.col("target").is_in(guesses["id"].implode())
+        self._table = self._table.filter(~is_error).drop("reading").with_row_index("reading")
         changes = self._tokens(guesses["id"]).join(guesses, on="id", maintain_order="left")
         changes = changes.filter(text.is_plain[changes["place"]])
         self._contexts.rewrite(changes["place"].to_numpy(), changes["target"].to_numpy())
@@ -137,5 +139,5 @@ class Misreadings:
         is_left = (text.words == text.printed) & text.is_open & text.is_plain
         rest = self._at(np.flatnonzero(text.marks(usual["id"])[text.words] & is_left))
         rest = rest.join(usual, on="id", maintain_order="left").with_columns(chance=1.0, wrong=1.0)
-        text.words[rest["place"]] = rest["target"]
+        self._contexts.rewrite(rest["place"].to_numpy(), rest["target"].to_numpy())
         return pl.concat([best.join(rest, on="place", how="anti", maintain_order="left"), rest.select(best.columns)])

@@ -7,7 +7,7 @@ import polars as pl
 
 from diachrony.corpus.standard import evidence
 from diachrony.corpus.standard.contexts import Contexts
-from diachrony.corpus.standard.edits import Rewriter, one_change_apart
+from diachrony.corpus.standard.edits import Rewriter, commonest_whole, one_change_apart
 from diachrony.corpus.standard.rules import Kind, usual_rules
 from diachrony.corpus.standard.text import Text
 
@@ -44,6 +44,12 @@ def with_target(readings: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     return readings.hstack(printed).hstack(target.rename(lambda name: f"{name}_target"))
 
 
+def is_fragment(pairs: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
+    """Where a word that no dictionary has is rather a piece of a commoner word than its target, as ppears is."""
+    own, target = (pairs.select(id=name).join(words, on="id", maintain_order="left") for name in ("id", "target"))
+    return ~own["is_listed"] & (commonest_whole(own["word"], words) > 2 * (own["count"] + target["count"]))
+
+
 def _spelling_rules(text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame) -> pl.DataFrame:
     """Changes that mostly lead from an unknown word to a known one which other documents use in its place.
 
@@ -51,6 +57,7 @@ def _spelling_rules(text: Text, contexts: Contexts, days: np.ndarray, words: pl.
     """
     used = words.filter(pl.col("plain_count") >= _LEAST_USES, pl.col("length") > 4)
     pairs = one_change_apart(used, used.filter("is_listed")).rename({"printed_id": "id", "standard_id": "target"})
+    pairs = pairs.filter(~is_fragment(pairs, words))
     is_unknown = pl.col("id").is_in(used.filter(IS_UNKNOWN)["id"].implode())
     is_regular = (is_unknown.sum() >= _LEAST_WORDS_OF_RULE) & (is_unknown.mean() > 0.5)
     is_long_s = pl.col("printed").str.replace_all("f", "s") == pl.col("standard")
@@ -66,6 +73,8 @@ def _confusions(words: pl.DataFrame) -> pl.DataFrame:
     pairs = one_change_apart(words.filter(IS_UNKNOWN, pl.col("plain_count") > 0), common)
     pairs = pairs.filter(~pl.col("printed").str.ends_with("$"), pl.len().over("printed_id") == 1)
     pairs = pairs.with_columns(pl.col(_RULE).str.strip_prefix("^"))
+    # Two letters too many are rather a short word that has lost its space.
+    pairs = pairs.filter((pl.col("standard") != "") | (pl.col("printed").str.len_chars() == 1))
     rules = pairs.group_by(_RULE).len().filter(pl.col("len") >= _LEAST_WORDS_OF_RULE)
     return rules.sort("len", *_RULE, descending=True).head(_MOST_CONFUSIONS).select(_RULE)
 

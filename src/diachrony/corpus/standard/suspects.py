@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from diachrony.corpus.standard.contexts import Contexts
+from diachrony.corpus.standard.edits import cuts
 from diachrony.corpus.standard.lexicon import plausibility
 from diachrony.corpus.standard.readings import IS_UNKNOWN, Readings, with_target
 from diachrony.corpus.standard.rules import Kind
@@ -53,13 +54,11 @@ def suspects(text: Text, contexts: Contexts, words: pl.DataFrame, readings: Read
 def _run_together(text: Text, contexts: Contexts, words: pl.DataFrame, rule: int) -> pl.DataFrame:
     """Readings of an unknown word as two, `target` and `last`, which often stand `together`. One is a stop word."""
     whole = words.filter(IS_UNKNOWN, "is_letters", pl.col("prose_count") > 0, pl.col("length").is_between(4, 30))
-    cuts = whole.select("id", "word", at=pl.int_ranges(1, "length")).explode("at")
-    cuts = cuts.select("id", first=pl.col("word").str.slice(0, "at"), second=pl.col("word").str.slice("at"))
     parts = words.filter("is_listed", pl.col("count") > 1, (pl.col("length") > 1) | pl.col("is_stop_word"))
-    cuts = cuts.join(parts.select(first="word", target="id"), on="first")
-    cuts = cuts.join(parts.select(second="word", last="id"), on="second").sort("id", "target")
-    targets, lasts = cuts["target"].to_numpy(), cuts["last"].to_numpy()
-    table = cuts.select("id", "target", "last", together=contexts.together(targets, lasts))
+    table = cuts(whole.select("id", "word")).join(parts.select(start="word", target="id"), on="start")
+    table = table.join(parts.select(end="word", last="id"), on="end").sort("id", "target")
+    targets, lasts = table["target"].to_numpy(), table["last"].to_numpy()
+    table = table.select("id", "target", "last", together=contexts.together(targets, lasts))
     table = table.filter(pl.col("together") > 1, text["is_stop_word"][targets] | text["is_stop_word"][lasts])
     table = table.with_columns(rules=pl.lit([rule], pl.List(pl.UInt32)), kind=pl.lit(Kind.SPACE.value, pl.Int8))
     return table.hstack(words.drop("id")[table["id"]])

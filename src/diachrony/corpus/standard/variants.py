@@ -5,7 +5,7 @@ import polars as pl
 
 from diachrony.corpus.standard import evidence
 from diachrony.corpus.standard.contexts import Contexts
-from diachrony.corpus.standard.readings import Readings, with_target
+from diachrony.corpus.standard.readings import IS_UNKNOWN, Readings, is_fragment, with_target
 from diachrony.corpus.standard.rules import Kind
 from diachrony.corpus.standard.text import Text
 
@@ -13,6 +13,9 @@ from diachrony.corpus.standard.text import Text
 _RARE, _RATIO, _UNSEEN = 1e-6, 20, 5e-8
 _LONG, _TYPICAL_CONTEXTS = 7, 0.7
 _LEAST_USES, _LEAST_NATIONAL_LETTERS = 3, 4
+# Distances between mean dates, as shares of the corpus's text.
+_SHIFT_OF_CHOICE, _SHIFT_OF_LISTED = 0.1, 0.25
+_LEAST_USES_OF_MISREADING, _LEAST_WORDS_OF_CONFUSION = 20, 20
 
 
 def is_outdated() -> pl.Expr:
@@ -24,9 +27,18 @@ def _national(pairs: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     pairs = pairs.filter(pl.col("rules").list.len() == 1, pl.col("length") >= _LEAST_NATIONAL_LETTERS)
     pairs = pairs.with_columns(choice=rules["choice"].gather(pairs["rules"].list.first()))
     ratio = (pl.col("modern") + _UNSEEN) / (pl.col("modern_target") + _UNSEEN)
-    pairs = pairs.filter(pl.col("choice") != 0, ratio.is_between(1 / _RATIO, _RATIO))
-    gain = (pl.col("count_target").sqrt() - pl.col("count").sqrt()).sum().over("choice")
-    return pairs.filter(gain > 0).drop("choice")
+    choice = pl.col("choice")
+    pairs = pairs.filter(
+        choice != 0, ratio.is_between(1 / _RATIO, _RATIO), pl.min_horizontal("modern", "modern_target") > 0
+    )
+    gain = (choice.sign() * (pl.col("count_target").sqrt() - pl.col("count").sqrt())).sum().over(choice.abs())
+    return pairs.filter(gain * choice > 0)
+
+
+def _is_shifting() -> pl.Expr:
+    """Whether a national choice moves over time. One that does not cannot pass for change."""
+    weight = pl.min_horizontal("count", "count_target")
+    return ((pl.col("earlier") * weight).sum() / weight.sum()).over("choice").abs() >= _SHIFT_OF_CHOICE
 
 
 def find_variants(
@@ -45,6 +57,7 @@ def find_variants(
         is_single | (~pl.col("is_listed") & (pl.col("length") >= 3 * pl.col("rules").list.len())),
         ~pl.col("rules").list.contains(long_s),
         ~pl.col("id").is_in(national["target"].implode()),
+        ~is_fragment(pairs, words),
     )
     pairs = pl.concat(
         [
@@ -53,7 +66,8 @@ def find_variants(
                 is_national=False,
                 in_doubt=pl.col("is_specific") | (is_single & ~pl.col("is_listed") & (pl.col("length") > 4)),
             ),
-        ]
+        ],
+        how="diagonal",
     )
     pairs = evidence.weigh(text, contexts, days, pairs.filter(pl.col("plain_count") >= pl.col("count") / 2))
     is_alike = evidence.has_like_contexts(in_doubt=False) | (
@@ -66,6 +80,29 @@ def find_variants(
         | (pl.col("length") >= _LONG)
         | (pl.col("own_fit") >= _TYPICAL_CONTEXTS)
     )
-    pairs = pairs.filter(is_alike, is_telling, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES)
+    has_uses = (pl.col("n_uses") >= _LEAST_USES) | (pl.col("count") < _RATIO) | pl.col("is_specific")
+    pairs = pairs.filter(is_alike, is_telling, has_uses, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES)
+    has_aged = pl.col("is_specific") | ~pl.col("is_listed") | (pl.col("earlier") >= _SHIFT_OF_LISTED)
+    pairs = pairs.filter(pl.when("is_national").then(_is_shifting()).otherwise(has_aged))
     score = pl.col("fit") + pl.col("modern_target").log() - 5 * pl.col("rules").list.len()
     return pairs.sort("id", -score, "target").unique("id", keep="first", maintain_order=True)
+
+
+def find_habitual(
+    text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame, readings: Readings, repairs: pl.DataFrame
+) -> pl.DataFrame:
+    """`id` and `target` of frequent misreadings that stand outside prose or look like names, as Yol for Vol does.
+
+    Their confusion is one that `repairs` show in many other words, and their neighbours are those of the target.
+    """
+    n_words = repairs.filter(kind=Kind.CONFUSION).group_by("rules").agg(pl.col("id").n_unique())
+    pairs = readings.table.join(n_words.filter(pl.col("id") >= _LEAST_WORDS_OF_CONFUSION), on="rules", how="semi")
+    pairs = with_target(pairs, words).filter(
+        IS_UNKNOWN,
+        "is_common_word_target",
+        pl.col("length") > 2,
+        pl.col("count").is_between(_LEAST_USES_OF_MISREADING, "count_target"),
+    )
+    pairs = evidence.weigh(text, contexts, days, pairs)
+    pairs = pairs.filter(pl.col("own_fit") >= _TYPICAL_CONTEXTS, pl.col("fit") >= 0.8 * pl.col("own_fit"))
+    return pairs.sort("id", -pl.col("fit"), "target").unique("id", keep="first", maintain_order=True)
