@@ -248,6 +248,25 @@ def test_headings_and_refrains_are_no_running_heads(modern):
     assert find_heads(pl.Series(texts)).is_empty()
 
 
+def test_heads_that_were_run_into_the_text_go_with_their_page_numbers(modern, make):
+    def head(page):
+        return f"Nature of Phlogiston. {page}" if page % 2 else f"{page} Mr. A. Kirwan on the"
+
+    prose = " ".join(modern["text"].head(4))
+    text, n_heads = paged(prose, lambda page: head(page + 200))
+    plain, corpus = make([prose]), make([re.sub(r"\n(.*\b2\d\d\b.{0,22})\n", r" \1 ", text)])
+    assert count(corpus, "kirwan") + count(corpus, "phlogiston") == n_heads > 8
+    assert words_in(corpus, "standard") == words_in(plain, "standard")
+
+
+@pytest.mark.parametrize(
+    "mention", ["(Plate Four, fig. {})", "({}) Philosophical Transactions, ibid.", "{}. Rock Crystal."]
+)
+def test_numbered_figures_notes_and_sections_are_no_running_heads(mention, modern, make):
+    text, _ = paged(" ".join(modern["text"].head(4)), mention.format)
+    assert "running head" not in make([text.replace("\n", " ")]).standard.tokens["kind"]
+
+
 def test_a_running_head_is_searched_but_not_counted(modern, make):
     text, n_heads = paged(" ".join(modern["text"].head(2)), "{} ON PHLOGISTON".format)
     corpus = make([text])

@@ -23,7 +23,7 @@ _IS_WORD = (
     pl.col("is_stop_word")
     | pl.col("word").str.contains("^l?x{0,3}(ix|iv|v?i{0,3})$")
     | pl.when(_length == 2)
-    .then(_is_listed & (_modern >= 2e-5) | (_modern >= 2e-4))
+    .then(_modern >= 2e-5)
     .when(_length == 3)
     .then(_is_listed & (_modern >= 3e-7) | (_modern >= 1e-5))
     .otherwise(_is_listed | (_modern >= 3e-6))
@@ -37,7 +37,7 @@ def _with_uses(text: Text, words: pl.DataFrame, noise: np.ndarray) -> pl.DataFra
     documents, case = text.documents(places), text.case[places]
     shares = {
         "noise": noise[documents],
-        "in_clean": noise[documents] == 0,
+        "in_clean": (noise[documents] == 0) & text.is_prose[places],
         "is_lower": (case == Case.LOWER) | ((case == Case.OTHER) & (noise[documents] >= _VERY_NOISY)),
         "in_prose": text.is_prose[places],
         "after_number": is_number[text.before(places)],
@@ -49,10 +49,12 @@ def _with_uses(text: Text, words: pl.DataFrame, noise: np.ndarray) -> pl.DataFra
 
 def _has_excuse(clean_share: float) -> pl.Expr:
     """A name or symbol, a unit, a word of another language, or one that clean documents use too."""
-    is_unit = (pl.col("after_number") > 0.3) & (_length <= 3) & ~pl.col("word").str.contains("^[iol]+$|^th$")
-    is_foreign = (pl.col("in_prose") < 0.15) & (_modern > 5e-6)
+    could_be_number = pl.col("word").str.contains("^[iol]+$|^th$")
+    is_unit = (pl.col("after_number") > 0.3) & (_length <= 3) & ~could_be_number
+    is_foreign = (pl.col("in_prose") < 0.2) & ~could_be_number
     is_in_clean = (pl.col("in_clean") > clean_share / 2) & (pl.col("in_clean") * pl.col("n") > _SLIPS)
-    return is_unit | pl.when(_length == 2).then(pl.col("is_lower") < 0.2).otherwise(
+    of_two_letters = (pl.col("is_lower") < 0.2) | (_is_listed & is_in_clean)
+    return is_unit | pl.when(_length == 2).then(of_two_letters).otherwise(
         (pl.col("is_lower") <= 0.5) | is_foreign | is_in_clean
     )
 
@@ -79,7 +81,9 @@ def find_debris(text: Text, misread: np.ndarray, doubts: pl.DataFrame) -> np.nda
         return np.zeros(0, np.uint32)
     words = text.vocabulary.with_columns(count=text.count()).filter("is_letters")
     table = _with_uses(text, words.filter(pl.col("count") > 0, _length > 1, ~_IS_WORD), noise)
-    table = table.filter(pl.col("noise") >= _NOISY, ~_has_excuse(np.average(noise == 0, weights=text.sizes)))
+    table = table.filter(
+        pl.col("noise") >= _NOISY, ~_has_excuse(text.by_document(text.is_prose)[noise == 0].sum() / len(text))
+    )
     table = table.join(doubts, on="id", how="left", maintain_order="left").with_columns(
         letters=plausibility(table["word"], words.filter(_is_listed)["word"]) / (table["length"].to_numpy() + 1),
         whole=commonest_whole(table["word"], words),

@@ -54,7 +54,9 @@ class Learner:
         words = text.vocabulary.with_columns(**{name: text.count(chosen) for name, chosen in counts.items()})
         # That a dictionary has the name Bey does not make bey a word.
         is_small = 2 * text.count(text.case == Case.LOWER) > words["count"].to_numpy()
-        return words.with_columns(is_listed=pl.col("is_common_word") | (pl.col("is_name") & ~is_small))
+        return words.with_columns(
+            is_small=is_small, is_listed=pl.col("is_common_word") | (pl.col("is_name") & ~is_small)
+        )
 
     def _correct(self) -> None:
         text = self._text

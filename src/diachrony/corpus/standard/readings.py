@@ -61,7 +61,7 @@ def _spelling_rules(text: Text, contexts: Contexts, days: np.ndarray, words: pl.
     is_unknown = pl.col("id").is_in(used.filter(IS_UNKNOWN)["id"].implode())
     is_regular = (is_unknown.sum() >= _LEAST_WORDS_OF_RULE) & (is_unknown.mean() > 0.5)
     is_long_s = pl.col("printed").str.replace_all("f", "s") == pl.col("standard")
-    pairs = pairs.filter(is_unknown, is_regular.over(_RULE), ~is_long_s)
+    pairs = pairs.filter(is_unknown, is_regular.over(_RULE), ~is_long_s, pl.col("standard") != "^")
     passes = evidence.has_like_contexts(in_doubt=False) & evidence.IN_OTHER_DOCUMENTS
     rules = evidence.weigh(text, contexts, days, pairs).group_by(_RULE).agg(n=passes.sum(), share=passes.mean())
     return rules.filter(pl.col("n") >= _LEAST_WORDS_OF_RULE, pl.col("share") > 0.5).select(_RULE).sort(_RULE)

@@ -91,18 +91,25 @@ def find_variants(
 def find_habitual(
     text: Text, contexts: Contexts, days: np.ndarray, words: pl.DataFrame, readings: Readings, repairs: pl.DataFrame
 ) -> pl.DataFrame:
-    """`id` and `target` of frequent misreadings that stand outside prose or look like names, as Yol for Vol does.
+    """`id` and `target` of frequent misreadings, which token by token would pass for terms or names, as Yol does.
 
     Their confusion is one that `repairs` show in many other words, and their neighbours are those of the target.
     """
     n_words = repairs.filter(kind=Kind.CONFUSION).group_by("rules").agg(pl.col("id").n_unique())
     pairs = readings.table.join(n_words.filter(pl.col("id") >= _LEAST_WORDS_OF_CONFUSION), on="rules", how="semi")
-    pairs = with_target(pairs, words).filter(
+    pairs, word, target = with_target(pairs, words), pl.col("word"), pl.col("word_target")
+    in_its_capital = ~pl.col("is_small") & (pl.col("length") > 2) & (word.str.slice(1) == target.str.slice(1))
+    is_vouched_for = pl.struct("id", "target").is_in(repairs.select(pl.struct("id", "target")).to_series().implode())
+    in_prose = (pl.col("plain_count") > 0.8 * pl.col("count")) & (pl.col("length") > 3) & is_vouched_for
+    pairs = pairs.filter(
         IS_UNKNOWN,
+        "is_letters",
         "is_common_word_target",
-        pl.col("length") > 2,
         pl.col("count").is_between(_LEAST_USES_OF_MISREADING, "count_target"),
+        in_its_capital | in_prose,
+        ~is_fragment(pairs, words),
     )
-    pairs = evidence.weigh(text, contexts, days, pairs)
-    pairs = pairs.filter(pl.col("own_fit") >= _TYPICAL_CONTEXTS, pl.col("fit") >= 0.8 * pl.col("own_fit"))
+    pairs, own_fit = evidence.weigh(text, contexts, days, pairs), pl.col("own_fit")
+    least = pl.when("is_small").then(0.8 * own_fit).otherwise((own_fit / 2).clip(upper_bound=2 * _TYPICAL_CONTEXTS))
+    pairs = pairs.filter(own_fit >= _TYPICAL_CONTEXTS, pl.col("fit") >= least)
     return pairs.sort("id", -pl.col("fit"), "target").unique("id", keep="first", maintain_order=True)
