@@ -78,24 +78,19 @@ def trial_aged(seed=1):
 
 
 def scan(name, standardise):
-    """Its papers of 1761-1819 as a corpus of their own, and the seconds that standardising and tagging took."""
+    """Its papers of 1761-1819 as a corpus of their own, and the seconds that ingest and then tagging took."""
     frame = pl.read_parquet(data(SOURCES[name])).filter(pl.col("year").is_between(1761, 1819))
-    folder = SCRATCH / f"scan-{name}-{standardise}"
-    dy.ingest(frame.select("id", "year", "text"), out=folder, standardise=False)
-    learning, texts = timed(dy.ingest, frame.select("id", "year", "text"), out=folder, standardise=standardise)
-    return texts, learning, timed(texts.column, "lemma")[0]
+    options = {"standardise": standardise, "replace": not standardise}
+    ingesting, texts = timed(dy.ingest, frame.select("id", "year", "text"), out=SCRATCH / f"scan-{name}", **options)
+    return texts, ingesting, timed(texts.column, "lemma")[0]
 
 
 def trial_scans():
-    """Two independent scans of the same papers. The times hold for a first run."""
-    rows, times = [], []
+    """Two independent scans of the same papers: as printed, and then with standard forms added."""
+    rows, seconds = [], {}
     for on in (False, True):
         scans = {name: scan(name, on) for name in SOURCES}
-        times += [
-            (name, learning, tagging, f"{learning / tagging:.0%}")
-            for name, (_, learning, tagging) in scans.items()
-            if on
-        ]
+        seconds[on] = {name: ingesting if on else tagging for name, (_, ingesting, tagging) in scans.items()}
         for unit in ("lemma", "pos3"):
             results = [dy.divergence(texts, unit=unit) for texts, *_ in scans.values()]
             first, second = (each.timeline["future_excess"].to_numpy() for each in results)
@@ -105,19 +100,15 @@ def trial_scans():
             ]
             shared = leading[0].join(leading[1], on=leading[0].columns).height / leading[0].height
             gaps = np.abs(first - second)
-            rows.append(
-                (
-                    unit,
-                    "yes" if on else "no",
-                    f"{np.corrcoef(first, second)[0, 1]:.3f}",
-                    f"{gaps.mean():.4f}",
-                    f"{gaps.max():.4f}",
-                    f"{shared:.1%}",
-                )
-            )
+            figures = f"{np.corrcoef(first, second)[0, 1]:.3f}", f"{gaps.mean():.4f}", f"{gaps.max():.4f}"
+            rows.append((unit, "yes" if on else "no", *figures, f"{shared:.1%}"))
     table(
         ["unit", "standard forms", "correlation", "mean gap", "greatest gap", "shared among the first 20"], sorted(rows)
     )
+    times = [
+        (name, seconds[True][name], tagging, f"{seconds[True][name] / tagging:.0%}")
+        for name, tagging in seconds[False].items()
+    ]
     table(["scan", "standardising, s", "tagging, s", "share"], times)
 
 

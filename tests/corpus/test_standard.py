@@ -148,6 +148,12 @@ def test_german_keeps_its_nouns_and_loses_its_old_spellings(make):
     assert contexts_of(corpus, search(corpus, "Küche").hits()[:1])[0].text == sentences[1].format(**new)
 
 
+def test_german_goes_to_the_reformed_spelling_even_where_the_old_is_commoner(make):
+    sentence = "Wir wissen, {} der Fuß groß ist, und sie sagt, {} er kommt. "
+    corpus = make([sentence.format(*[word] * 2) * 5 for word in ["daß"] * 8 + ["dass"] * 2], {"language": "de"})
+    assert corpus.standard.table.select("printed", "standard").rows() == [("daß", "dass")]
+
+
 def test_corrections_are_kept_and_retag_only_what_they_touch(modern, tmp_path, monkeypatch):
     frame = with_traps(aged_before_middle(modern.gather_every(3, 1), aged.respelled))
     corpus = dy.ingest(frame, out=tmp_path / "corpus", workers=1)

@@ -23,7 +23,7 @@ class Kind(IntEnum):
 _OF_ANY_PRINTER = "^v>^u u>v vv>w i>j j>i y>i æ>ae œ>oe"
 _SPELLINGS = {
     "en": """
-        'd$>ed$ 'd$>d$ y'd$>ied$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c
+        'd$>ed$ 'd$>d$ y'd$>ied$ p'd$>pped$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c
         cke$>c$ que$>c$ all$>al$ full$>ful$ e$>$ at$>ate$ id$>ide$ yd$>ide$ es$>s$ ie$>y$ yes$>ies$ llies$>lleys$
         nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie ei>ie ie>ei
         ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im xion>ction
@@ -48,12 +48,19 @@ _NATIONAL = {
         "aem>em aec>ec oet>et",
         *["ence>ense", "ogue>og", "sulph>sulf", "grey>gray", "mould>mold", "dgement>dgment"],
     ],
-    "de": ["ß>ss", "ph>f"],
+    "de": ["graph>graf phot>fot phon>fon phant>fant"],
+}
+# Both sides are in the dictionary, but a reform has settled which is modern.
+_REFORMED = {
+    "de": """
+        daß>dass muß>muss müß>müss laß>lass läß>läss faß>fass paß>pass haß>hass luß>luss nuß>nuss kuß>kuss chuß>chuss
+        wuß>wuss chloß>chloss miß>miss wiß>wiss biß>biss riß>riss zeß>zess reß>ress meß>mess geß>gess rußl>russl
+    """
 }
 _CONFUSIONS = """
     c>e e>c b>h li>h h>b l>i i>l 1>l 1>i 0>o rn>m m>rn in>m u>n n>u ii>u ri>n cl>d l>t t>l t>f o>e e>o a>s s>a vv>w
 """
-# A national rule's `choice` numbers its line from 1, and is negative for the way back.
+# A national rule's `choice` numbers its line from 1, and is negative for the way back. A reform has 0.
 RULES = {"printed": pl.String, "standard": pl.String, "kind": pl.Int8, "choice": pl.Int8}
 
 
@@ -63,6 +70,7 @@ def usual_rules(language: str) -> pl.DataFrame:
         for one, other in (rule.split(">") for rule in line.split()):
             rows += [(one, other, Kind.NATIONAL.value, choice), (other, one, Kind.NATIONAL.value, -choice)]
     kinds = {
+        Kind.NATIONAL: _REFORMED.get(language, ""),
         Kind.SPELLING: f"{_OF_ANY_PRINTER} {_SPELLINGS.get(language, '')}",
         Kind.LONG_S: "f>s",
         Kind.CONFUSION: _CONFUSIONS,

@@ -24,15 +24,17 @@ def is_outdated() -> pl.Expr:
 
 def _national(pairs: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     """The pairs of spellings that are both right today, each led to the side which the corpus prefers."""
-    pairs = pairs.filter(pl.col("rules").list.len() == 1, pl.col("length") >= _LEAST_NATIONAL_LETTERS)
+    pairs = pairs.filter(pl.col("kind") == Kind.NATIONAL, pl.col("rules").list.len() == 1)
     pairs = pairs.with_columns(choice=rules["choice"].gather(pairs["rules"].list.first()))
     ratio = (pl.col("modern") + _UNSEEN) / (pl.col("modern_target") + _UNSEEN)
     choice = pl.col("choice")
     pairs = pairs.filter(
-        choice != 0, ratio.is_between(1 / _RATIO, _RATIO), pl.min_horizontal("modern", "modern_target") > 0
+        (choice == 0) | (pl.col("length") >= _LEAST_NATIONAL_LETTERS),
+        ratio.is_between(1 / _RATIO, _RATIO),
+        pl.min_horizontal("modern", "modern_target") > 0,
     )
     gain = (choice.sign() * (pl.col("count_target").sqrt() - pl.col("count").sqrt())).sum().over(choice.abs())
-    return pairs.filter(gain * choice > 0)
+    return pairs.filter((choice == 0) | (gain * choice > 0))
 
 
 def _is_shifting() -> pl.Expr:
@@ -83,7 +85,7 @@ def find_variants(
     has_uses = (pl.col("n_uses") >= _LEAST_USES) | (pl.col("count") < _RATIO) | pl.col("is_specific")
     pairs = pairs.filter(is_alike, is_telling, has_uses, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES)
     has_aged = pl.col("is_specific") | ~pl.col("is_listed") | (pl.col("earlier") >= _SHIFT_OF_LISTED)
-    pairs = pairs.filter(pl.when("is_national").then(_is_shifting()).otherwise(has_aged))
+    pairs = pairs.filter(pl.when("is_national").then((pl.col("choice") == 0) | _is_shifting()).otherwise(has_aged))
     score = pl.col("fit") + pl.col("modern_target").log() - 5 * pl.col("rules").list.len()
     return pairs.sort("id", -score, "target").unique("id", keep="first", maintain_order=True)
 
