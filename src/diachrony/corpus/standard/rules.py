@@ -23,12 +23,12 @@ class Kind(IntEnum):
 _OF_ANY_PRINTER = "^v>^u u>v vv>w i>j j>i y>i æ>ae œ>oe"
 _SPELLINGS = {
     "en": """
-        'd$>ed$ 'd$>d$ y'd$>ied$ p'd$>pped$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en 'r>er ck>c
-        cke$>c$ que$>c$ all$>al$ full$>ful$ e$>$ at$>ate$ id$>ide$ yd$>ide$ es$>s$ ie$>y$ yes$>ies$ llies$>lleys$
-        nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie ei>ie ie>ei
-        ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im xion>ction
-        tient>cient ce$>se$ z>s ym>em ^æ>^e ^ae>^e ^œ>^e ^oe>^e præ>pre prae>pre ^shew>^show
-        ^thro$>^through$ ^altho$>^although$ ^cloaths$>^clothes$ gramme>gram til$>tile$ ul$>ule$
+        'd$>ed$ 'd$>d$ y'd$>ied$ p'd$>pped$ 't$>ed$ pt$>pped$ kt$>ked$ xt$>xed$ sht$>shed$ cht$>ched$ st$>ssed$ 'n>en
+        'r>er ck>c cke$>c$ que$>c$ all$>al$ full$>ful$ e$>$ at$>ate$ id$>ide$ yd$>ide$ es$>s$ ie$>y$ yes$>ies$
+        llies$>lleys$ nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie
+        ei>ie ie>ei ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im
+        xion>ction tient>cient ce$>se$ z>s ym>em ^æ>^e ^ae>^e ^œ>^e ^oe>^e præ>pre prae>pre ^shew>^show ^thro$>^through$
+        ^altho$>^although$ ^cloaths$>^clothes$ gramme>gram til$>tile$ ul$>ule$
     """,
     "de": """
         th>t ey>ei ay>ai c>k c>z ck>k tz>z ff>f ss>s ß>s ß>ss ss>ß ll>l l>ll m>mm n>nn nn>n dt>t ie>i ir>ier aa>a ee>e
@@ -53,8 +53,9 @@ _NATIONAL = {
 # Both sides are in the dictionary, but a reform has settled which is modern.
 _REFORMED = {
     "de": """
-        daß>dass muß>muss müß>müss laß>lass läß>läss faß>fass paß>pass haß>hass luß>luss nuß>nuss kuß>kuss chuß>chuss
-        wuß>wuss chloß>chloss miß>miss wiß>wiss biß>biss riß>riss zeß>zess reß>ress meß>mess geß>gess rußl>russl
+        daß>dass muß>muss müß>müss laß>lass läß>läss faß>fass ^paß>^pass npaß>npass epaß>epass haß>hass luß>luss
+        nuß>nuss kuß>kuss chuß>chuss wuß>wuss chloß>chloss miß>miss wiß>wiss biß>biss riß>riss zeß>zess reß>ress
+        meß>mess geß>gess rußl>russl
     """
 }
 _CONFUSIONS = """
