@@ -77,9 +77,15 @@ def trial_aged(seed=1):
     )
 
 
+def papers_in_both():
+    """Their ids. Only rsc has the Proceedings, and only philtrans has the papers in Latin and French."""
+    first, second = (pl.read_parquet(data(source), columns=["id", "year"]) for source in SOURCES.values())
+    return first.join(second, on=["id", "year"]).select("id")
+
+
 def scan(name, standardise):
-    """Its papers of 1761-1819 as a corpus of their own, and the seconds that ingest and then tagging took."""
-    frame = pl.read_parquet(data(SOURCES[name])).filter(pl.col("year").is_between(1761, 1819))
+    """Its shared papers as a corpus of their own, and the seconds that ingest and then tagging took."""
+    frame = pl.read_parquet(data(SOURCES[name])).join(papers_in_both(), on="id", how="semi")
     options = {"standardise": standardise, "replace": not standardise}
     ingesting, texts = timed(dy.ingest, frame.select("id", "year", "text"), out=SCRATCH / f"scan-{name}", **options)
     return texts, ingesting, timed(texts.column, "lemma")[0]

@@ -31,7 +31,7 @@ IS_TARGET = pl.col("is_letters") & (
 class Readings:
     """`table` has a printed word's `id`, a `target`, the `rules` that lead there as rows of `rules`, and their `kind`.
 
-    A reading `is_specific` if its rules name so many letters that they hardly fit by chance.
+    A reading `is_specific` if its rules name a whole word, or so many letters that they hardly fit by chance.
     """
 
     table: pl.DataFrame
@@ -107,7 +107,8 @@ def find_readings(text: Text, contexts: Contexts, days: np.ndarray, words: pl.Da
     rewriter, sources = Rewriter(words.filter(IS_TARGET), rules), words.filter(pl.col("prose_count") > 0)
     table = rewriter.rewrite(sources)
     table = pl.concat([table, _with_long_s(rewriter, sources, table, rules["kind"].index_of(Kind.LONG_S.value))])
-    specific = (rules["printed"].str.strip_chars("^$").str.len_chars() >= _SPECIFIC).arg_true().implode()
+    is_long = rules["printed"].str.strip_chars("^$").str.len_chars() >= _SPECIFIC
+    specific = (is_long | rules["printed"].str.contains(r"^\^.*\$$")).arg_true().implode()
     table = table.with_columns(is_specific=pl.col("rules").list.eval(pl.element().is_in(specific)).list.all())
     kinds = pl.col("rules").list.eval(pl.element().replace_strict(range(rules.height), rules["kind"]))
     return Readings(

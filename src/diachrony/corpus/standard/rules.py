@@ -28,7 +28,8 @@ _SPELLINGS = {
         llies$>lleys$ nies$>neys$ i>y ll>l l>ll nn>n tt>t t>tt pp>p rr>r mm>m ss>s ff>f dd>d gg>g ea>ee ee>ea ee>e ee>ie
         ei>ie ie>ei ea>e e>ea eat>ete oa>o oak>oke oo>o ou>o ow>ou aun>an use>oose ^in>^en ^en>^in ^im>^em ^em>^im
         xion>ction tient>cient ce$>se$ z>s ym>em ^æ>^e ^ae>^e ^œ>^e ^oe>^e præ>pre prae>pre ^shew>^show ^thro$>^through$
-        ^altho$>^although$ ^cloaths$>^clothes$ gramme>gram til$>tile$ ul$>ule$
+        ^altho$>^although$ ^cloaths$>^clothes$
+        ^gaz$>^gas$ gramme>gram til$>tile$ ul$>ule$
     """,
     "de": """
         th>t ey>ei ay>ai c>k c>z ck>k tz>z ff>f ss>s ß>s ß>ss ss>ß ll>l l>ll m>mm n>nn nn>n dt>t ie>i ir>ier aa>a ee>e

@@ -82,11 +82,16 @@ def find_variants(
         | (pl.col("length") >= _LONG)
         | (pl.col("own_fit") >= _TYPICAL_CONTEXTS)
     )
+    # A printer may mix a dead spelling with the living one, as with oxygene and oxygen.
+    is_dead = (pl.col("modern") < _UNSEEN) & (pl.col("length") > 4)
+    is_twin = is_dead & (pl.col("own_fit") >= 3 * _TYPICAL_CONTEXTS) & (pl.col("fit") >= 0.75 * pl.col("own_fit"))
     has_uses = (pl.col("n_uses") >= _LEAST_USES) | (pl.col("count") < _RATIO) | pl.col("is_specific")
-    pairs = pairs.filter(is_alike, is_telling, has_uses, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES)
-    has_aged = pl.col("is_specific") | ~pl.col("is_listed") | (pl.col("earlier") >= _SHIFT_OF_LISTED)
+    pairs = pairs.filter(
+        is_alike, is_telling, has_uses, evidence.IN_OTHER_DOCUMENTS | evidence.IN_OTHER_TIMES | is_twin
+    )
+    has_aged = pl.col("is_specific") | ~pl.col("is_listed") | is_twin | (pl.col("earlier") >= _SHIFT_OF_LISTED)
     pairs = pairs.filter(pl.when("is_national").then((pl.col("choice") == 0) | _is_shifting()).otherwise(has_aged))
-    score = pl.col("fit") + pl.col("modern_target").log() - 5 * pl.col("rules").list.len()
+    score = pl.col("fit") + (pl.col("modern_target") * pl.col("count_target")).log() - 5 * pl.col("rules").list.len()
     return pairs.sort("id", -score, "target").unique("id", keep="first", maintain_order=True)
 
 
