@@ -92,13 +92,15 @@ def scan(name, standardise):
 
 
 def trial_scans():
-    """Two independent scans of the same papers: as printed, and then with standard forms added."""
+    """Two independent scans of the same papers: as printed and with every trigram, and then by the defaults."""
     rows, seconds = [], {}
     for on in (False, True):
         scans = {name: scan(name, on) for name in SOURCES}
         seconds[on] = {name: ingesting if on else tagging for name, (_, ingesting, tagging) in scans.items()}
         for unit in ("lemma", "pos3"):
-            results = [dy.divergence(texts, unit=unit) for texts, *_ in scans.values()]
+            results = [
+                dy.divergence(texts, unit=unit, all_tokens=unit == "pos3" and not on) for texts, *_ in scans.values()
+            ]
             first, second = (each.timeline["future_excess"].to_numpy() for each in results)
             leading = [
                 each.features.group_by("date", "direction").head(20).select("date", "direction", "feature")

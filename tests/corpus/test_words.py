@@ -115,6 +115,14 @@ def test_texts_that_differ_only_in_their_typography_do_not_diverge(make, unit):
     assert summary["divergence"].to_list() == pytest.approx([0, 0], abs=1e-9)
 
 
+def test_tables_are_no_grammar_unless_asked_for(make):
+    prose = "The air was fixed in the water, and it rose to the top of the glass."
+    corpus = make([prose] * 5 + [f"{prose}\n\n29 30 31 28 12 14 16 11"] * 5, side=["a"] * 5 + ["b"] * 5)
+    default, every = (dy.compare(corpus, "side=a", "side=b", unit="pos3", all_tokens=each) for each in (False, True))
+    assert default.summary["divergence"].max() == pytest.approx(0, abs=1e-9)
+    assert every.summary["divergence"].max() > 0.1
+
+
 def test_stop_words_and_spelling_tables_are_folded(make, tmp_path):
     (tmp_path / "spelling.csv").write_text("observ'd,observed\nKöniginn,Königin\nto-day,today\n", encoding="utf-8")
     corpus = make(["Observ’d, Ko\u0364niginn¹ to‐day."], {"spelling": tmp_path / "spelling.csv"})

@@ -84,7 +84,7 @@ HELP = {
     "unit": "word (as printed), standard, lemma, phrase (with settled phrases as one), or pos3 for trigrams of tags.",
     "smoothing": "The weight of the whole corpus in each side's distribution.",
     "min_count": "How often a feature must occur in the corpus.",
-    "all_tokens": "Count punctuation, numbers and single letters too.",
+    "all_tokens": "Count punctuation, numbers, symbols and single letters too.",
     "top": "How many features to list for each side. 0 lists all that pass the test.",
     "case_sensitive": "Tell upper case from lower.",
     "regex": "Read each word of the query as a regular expression.",

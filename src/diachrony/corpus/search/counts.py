@@ -13,12 +13,11 @@ from scipy import sparse
 
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.executor import run_threads
-from diachrony.corpus.search import index
+from diachrony.corpus.search import index, trigrams
 from diachrony.corpus.search.query import Hits
 from diachrony.corpus.store.integrity import read_checked, read_frame, write_array
 from diachrony.corpus.store.layout import Store
 from diachrony.corpus.store.shards import read_summary
-from diachrony.corpus.tags.tagging import UNKNOWN
 from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
 from diachrony.folding import fold_word
 from diachrony.progress import track
@@ -223,14 +222,12 @@ def _all_counts(corpus: Corpus, unit: str, column_key: str) -> Counts:
 def count(corpus: Corpus, unit: str, *, min_count: int = 5, all_tokens: bool = False) -> Counts:
     """The features that occur `min_count` times in the corpus, in alphabetical order.
 
-    Unless `all_tokens`, debris is left out, and among words also punctuation, numbers and single Latin letters.
+    Unless `all_tokens`, debris, numbers and symbols are left out, and among words also stops and single Latin letters.
     """
     counts = all_counts(corpus, unit)
     wanted = (counts.totals >= max(min_count, 1)) & (counts.codes != 0)
     if not all_tokens:
-        wanted &= (
-            ~counts.names.str.contains(rf"\b{UNKNOWN}\b").to_numpy() if unit == "pos3" else corpus.column(unit).is_word
-        )
+        wanted &= trigrams.of_prose(corpus, counts.names) if unit == "pos3" else corpus.column(unit).is_word
     if not wanted.any():
         raise TooLittleData(f"None of the {UNIT_NAMES[unit]} occurs {min_count} times. Lower --min-count.")
     features = np.flatnonzero(wanted)
