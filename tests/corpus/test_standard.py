@@ -138,6 +138,13 @@ def test_capitals_go_and_names_stay(modern, tmp_path):
     assert count(on, '[word="America" & tag="NNP"]') == count(clean.where(OLD), '[word="America" & tag="NNP"]')
 
 
+def test_a_clipped_word_is_completed_with_its_apostrophe(make):
+    corpus = make(["Tho' it was cold, we wou 'd go thro' the wood with Dr. Tho and the men."])
+    assert (
+        " ".join(words_in(corpus, "standard")) == "though it was cold we would go through the wood with dr tho and men"
+    )
+
+
 def test_german_keeps_its_nouns_and_loses_its_old_spellings(make):
     sentences = [
         "Der größte {Teil} der Luft wird {bei} der Arbeit in das Wasser {sein} und nicht in die Erde gehen.",

@@ -71,7 +71,7 @@ def affected_words(past: Corpus, future: Corpus, *, for_tags: bool) -> np.ndarra
     total = counts[0] + counts[1]
     rare = words.names.filter((total > 0) & (total < _LEAST_USES_OF_TERM) & words.looks_like_word)
     unknown = lexicon_of(past.language).describe(rare).filter(~pl.col("is_listed"))["word"]
-    is_usual = words.names.str.contains(r"^([.,;:?!]|a|i)$").to_numpy()
+    is_usual = words.names.str.contains("^[ai]$").to_numpy()
     affected = words.names.is_in(unknown.implode()).to_numpy() | ~(words.is_word | is_usual)
     affected |= _misread(past, counts[0]) | _misread(future, counts[1])
     if for_tags:

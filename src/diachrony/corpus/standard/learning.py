@@ -13,7 +13,7 @@ from diachrony.corpus.standard.debris import find_debris
 from diachrony.corpus.standard.misreadings import Misreadings
 from diachrony.corpus.standard.rates import SURE
 from diachrony.corpus.standard.readings import find_readings
-from diachrony.corpus.standard.rules import Kind
+from diachrony.corpus.standard.rules import CLIPPED, Kind
 from diachrony.corpus.standard.text import Case, Text
 from diachrony.corpus.standard.variants import find_habitual, find_variants
 from diachrony.folding import fold_word
@@ -85,6 +85,7 @@ class Learner:
     def repair(self) -> None:
         """Broken words, spellings, misreadings and debris, which all need a dictionary."""
         text = self._text
+        self._complete_clipped()
         self._join_broken()
         contexts, words = Contexts(text), self._words()
         readings = find_readings(text, contexts, self._days, words)
@@ -108,6 +109,15 @@ class Learner:
     def _named(self, ids: np.ndarray | pl.Series) -> pl.Series:
         """Words as the user wants them spelled."""
         return self._names.gather(ids).replace({old: new for old, new in self._corrections.items() if new != DEBRIS})
+
+    def _complete_clipped(self) -> None:
+        text = self._text
+        for tokens, whole in CLIPPED.get(text.language, {}).items():
+            first, second = text.numbers(pl.Series(tokens))
+            if first and second:
+                places = self._places(np.array([first]))
+                places = places[text.after(places) == second]
+                self._settle("spelling", places, pl.repeat(whole, len(places), eager=True), np.full(len(places), 2))
 
     def _join_broken(self) -> None:
         broken = find_broken(self._text, self._words())

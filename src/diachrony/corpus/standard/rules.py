@@ -59,6 +59,13 @@ _REFORMED = {
         meß>mess geß>gess rußl>russl
     """
 }
+# Words whose apostrophe makes them two tokens.
+CLIPPED = {
+    "en": {
+        **{("tho", "'"): "though", ("altho", "'"): "although", ("thro", "'"): "through"},
+        **{("wou", "'d"): "would", ("cou", "'d"): "could", ("shou", "'d"): "should"},
+    }
+}
 _CONFUSIONS = """
     c>e e>c b>h li>h h>b l>i i>l 1>l 1>i 0>o rn>m m>rn in>m u>n n>u ii>u ri>n cl>d l>t t>l t>f o>e e>o a>s s>a vv>w
 """
