@@ -116,3 +116,29 @@ def test_page_offsets_stay_ordered_and_inside_the_text(pages):
     assert result.page_offsets[0] == 0
     assert result.page_offsets == sorted(result.page_offsets)
     assert result.page_offsets[-1] <= len(result.text)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "© 1989 IEEE. Air is fixed.",
+        "© 1989 IEEE Air is fixed.",
+        "© 2015 Elsevier B.V. All rights reserved.Air is fixed.",
+        "Air is fixed. Copyright (C) 2020, The Author(s). Published by Lee & Roe on behalf of the Society of Air.",
+        "Air is fixed. (PsycINFO Database Record (c) 2019 APA, all rights reserved)",
+        "Air is fixed.\n\nPublisher's Note\n\nLee remains neutral with regard to claims in maps.",
+        "Project Gutenberg's Air\n*** START OF THIS PROJECT GUTENBERG EBOOK AIR ***\n\nProduced by Ann\nLee\n\nAir is fixed."
+        "\nEnd of the Project Gutenberg EBook\n*** END OF THIS PROJECT GUTENBERG EBOOK AIR ***\nThe licence.",
+    ],
+)
+def test_notices_go_and_are_counted(written):
+    cleaned = clean(written)
+    assert cleaned.text.strip() == "Air is fixed." and list(cleaned.counts) == ["licences and publishers' notices"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["Copyright law is old. (c) Air is fixed.", "The sign © 1989 IEEE is read.", "Project Gutenberg is a library."],
+)
+def test_prose_about_copyright_stays(written):
+    assert clean(written).text == written

@@ -1,10 +1,12 @@
 import datetime
 
 import pytest
+from babel.dates import format_date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diachrony.errors import DiachronyError
+from diachrony.sources.dates.months import LANGUAGES
 from diachrony.sources.dates.parsing import DateColumn, dates_in_name, parse_date
 
 
@@ -111,3 +113,41 @@ def test_anything_gives_a_date_or_a_message(written):
         assert parse_date(written).written == written.strip()
     except DiachronyError as error:
         assert str(error).endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        *((each, "2021-03-31") for each in (1617181723, "1617181723000", "1617181723.5", "20210331090843")),
+        ("-1000000000", "1938-04-24"),
+        *((f"2021-03-31 23:08:43 {zone}", "2021-03-31") for zone in ("EST", "CEST", "+0200", "Europe/Paris", "GMT+2")),
+        ("Wed Oct 10 20:19:24 +0000 2018", "2018-10-10"),
+        ("Wed, 10 Oct 2018 20:19:24 PDT", "2018-10-10"),
+        *((each, "1705") for each in ("1706 [1705]", "1706 [i.e. 1705]", "MDCCVI. [1705]", "[between 1705 and 1710]")),
+        *(
+            (each, "1705")
+            for each in ("London : printed for J. Nutt, 1705.", "Printed in the yeare MDCCV", "Leipzig, 1705")
+        ),
+        ("London, 4 March 1791", "1791-03-04"),
+    ],
+)
+def test_times_zones_and_imprints(written, meant):
+    assert iso(parse_date(written)) == meant
+
+
+def test_a_day_with_its_edition_is_no_unix_time():
+    assert iso(DateColumn("date", lambda: ["1910103101", "1910110101"]).parse("1910103101")) == "1910-10-31"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_months_in_each_language(language):
+    for day in (datetime.date(1791, month, 24) for month in range(1, 13)):
+        written = format_date(day, "d MMMM y" if language == "eu" else "long", locale=language)
+        assert parse_date(written, language=language).day == day, written
+
+
+def test_a_month_that_languages_disagree_on_needs_the_language():
+    assert iso(parse_date("4 de marzo de 1791")) == iso(parse_date("4 марта 1791 г.")) == "1791-03-04"
+    assert [parse_date("listopad 1791", language=each).day.month for each in ("pl", "hr")] == [11, 10]
+    with pytest.raises(DiachronyError, match="--language"):
+        parse_date("listopad 1791")

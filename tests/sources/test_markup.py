@@ -66,7 +66,7 @@ def test_xml_beyond_the_limits_is_refused(refusal):
 
 def test_other_xml_is_explained(refusal):
     assert "line 1" in refusal("a.xml", "<TEI><p></TEI>")
-    assert "neither TEI nor JATS" in refusal("a.xml", "<letters/>")
+    assert "of no known kind" in refusal("a.xml", "<letters/>")
 
 
 def test_jats(read_one):
@@ -107,3 +107,61 @@ def test_markdown(read_one):
 
 def test_a_rule_at_the_top_of_markdown_is_no_front_matter(read_one):
     assert read_one("1791.md", "---\n" + " note: air\n" * 50 + "fire").text.split() == ["note:", "air"] * 50 + ["fire"]
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (
+            "<choice><unclear>air</unclear><unclear>aim</unclear></choice> <app><rdg>pure</rdg><rdg>good</rdg></app>",
+            "air pure",
+        ),
+        (
+            "<choice>\n <abbr>Mr</abbr>\n <expan>Mister</expan>\n</choice>s <app><rdg>a</rdg><lem>b</lem></app>",
+            "Misters b",
+        ),
+        ("<w>Air</w><pc>,</pc><w>fire</w><name><w>Ann</w></name><w>came</w><pc>.</pc>", "Air, fire Ann came."),
+        ('<w join="right">d</w>\n<w>el</w>\n<w>dia</w>\n<pc join="left">.</pc>', "del dia."),
+        ("<w>We </w><w>do</w><w>n't </w><w>go </w>", "We don't go"),
+        (
+            'dang<gap extent="1 letter">\n<desc>•</desc></gap>r <gap extent="1 letter"/> of<gap extent="1 word"/>air',
+            "dangꞏr of air",
+        ),
+        ('ac<g ref="char:EOLhyphen"/>\n<pb/>cording', "according"),
+        ("<persName>Ann</persName><placeName>Bath</placeName> <hi>T</hi><hi>he</hi>", "Ann Bath The"),
+        ("<castList>Ann</castList><sp><speaker>Ann.</speaker><p>Go <stage>Exit</stage> now</p></sp>", "Go now"),
+        ('<div type="title_page">By Ann</div>air', "air"),
+    ],
+)
+def test_tei_neither_glues_nor_splits_words(read_one, body, text):
+    assert read_one("a.xml", edition(f"<p>{body}</p>")).text == text
+
+
+@pytest.mark.parametrize(
+    ("source", "elsewhere", "has_remark"),
+    [
+        ("<author>Lee (<date>1731</date>)</author><date>1791</date>", "", False),
+        ("<date>1792 [1791]</date><note><date>1700</date></note>", "", False),
+        ('<date>1991</date><date type="firstPublication">1791</date>', "", True),
+        ('<bibl type="digitalSource"><date>2005</date></bibl><bibl><date>1791</date></bibl>', "", False),
+        ("<date>1991</date>", '<profileDesc><creation><origDate when="1791"/></creation></profileDesc>', True),
+        ("<date>1791</date>", "<profileDesc><creation><date>2005</date></creation></profileDesc>", True),
+        (
+            "<date>1991</date>",
+            '</teiHeader><standOff><event type="premiere" when="1793"/><event type="print" when="1791"/></standOff><teiHeader>',
+            True,
+        ),
+    ],
+)
+def test_the_date_of_the_work_wins(write, read, source, elsewhere, has_remark):
+    content = edition("air", source=f"<bibl>{source}</bibl>").replace("</fileDesc>", f"</fileDesc>{elsewhere}")
+    (document,), problems = read(write("a.xml", content))
+    assert document.date.day.year == 1791 and ["dated 1791" in each.reason for each in problems] == [True] * has_remark
+
+
+def test_jats_keeps_subtitles_and_late_sections_and_no_footnote_in_its_title(read_one):
+    article = """<article><front><article-meta><title-group><article-title>Air<fn><p>Funded.</p></fn></article-title>
+    <subtitle>Fixed</subtitle></title-group></article-meta></front><body><p>See <xref rid="f1">Figure 1</xref><xref>2</xref>.</p></body>
+    <back><sec><p>Methods.</p></sec></back></article>"""
+    document = read_one("1791.xml", article)
+    assert (document.text, document.metadata) == ("Air\n\nFixed\n\nSee Figure 1.\n\nMethods.", {"title": "Air"})

@@ -3,6 +3,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from examples_of_formats import EXAMPLES
 
 from diachrony.errors import DiachronyError
 from diachrony.sources.reading import ReadOptions, read_sources, source_files
@@ -27,7 +28,22 @@ def test_a_running_number_is_no_year(write, read, tmp_path):
 
 
 def test_every_file_is_accounted_for(write, read, tmp_path):
-    broken = ["a.pdf", "b.xml", "c.xlsx", "d.parquet", "e.zip", "f.txt.gz", "g.docx", "h.json", "i.csv", "j.conllu"]
+    broken = [
+        "a.pdf",
+        "b.xml",
+        "c.xlsx",
+        "d.parquet",
+        "e.zip",
+        "f.txt.gz",
+        "g.docx",
+        "k.epub",
+        "l.png",
+        "m.ris",
+        "n.bib",
+        "h.json",
+        "i.csv",
+        "j.conllu",
+    ]
     for name in [*broken, "z_1791.txt"]:
         write(name, "air")
     write("empty_1791.txt", "")
@@ -74,6 +90,7 @@ SOUND = {
     "a.vrt": '<text id="a" year="1791">\n<s>\nAir\tNN\tair\n<g/>\n&amp;\tCC\t&amp;\n</s>\n</text>\n',
     "a.conllu": "# newdoc id = a\n# date = 1791\n1-2\tzum\t_\t_\t_\t_\t_\t_\t_\t_\n"
     "1\tzu\tzu\tADP\t_\t_\t2\tcase\t_\t_\n2\tdem\tder\tDET\t_\t_\t0\troot\t_\tOrig=dē\n\n",
+    **EXAMPLES,
 }
 
 
@@ -94,3 +111,18 @@ def test_damaged_files_give_documents_or_our_own_messages(write, read, name):
             continue
         assert documents or problems
         assert not [problem.reason for problem in problems if "is damaged" in problem.reason], text
+
+
+def test_project_gutenberg_s_numbers_and_dates_are_not_the_work_s(read_one, refusal):
+    book = "The Project Gutenberg EBook\nTitle: Air\nRelease Date: June, 1998 [EBook #1342]\n{}*** START OF THE BOOK"
+    assert "digital edition" in refusal("1342-0.txt", book.format(""))
+    assert read_one("1813/1342-0.txt", book.format("")).date.day.year == 1813
+    assert read_one("1342.txt", book.format("Original publication: London: Lee, 1813\n")).date.day.year == 1813
+
+
+def test_a_metadata_table_without_a_usual_date_has_its_columns_listed(write, read, tmp_path):
+    write("a.html", "air")
+    table = write("m.csv", "file,Year of publication\na.html,1791\n")
+    assert read(tmp_path)[0][0].date.day.year == 1791
+    table.write_text("file,Druck\na.html,1791\n")
+    assert "file, Druck" in read(tmp_path)[1][0].reason

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from diachrony.api.options import File, Ingesting, Shared, Source, Texts, Time, many, reading_of
 from diachrony.api.selecting import opened, selected
@@ -11,11 +11,14 @@ from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from diachrony.api.results import Result
     from diachrony.api.typed_results import Info, Spellings
     from diachrony.corpus.corpus import Corpus
     from diachrony.corpus.store.ingesting import Mode
     from diachrony.corpus.store.layout import Manifest
+    from diachrony.sources.options import ReadOptions
 
 
 def open(path: File) -> "Corpus":
@@ -23,8 +26,21 @@ def open(path: File) -> "Corpus":
     return opened(path)
 
 
+@overload
+def ingest(
+    *sources: Any, out: File, add: bool = False, replace: bool = False, **shared: Unpack[Ingesting]
+) -> "Corpus": ...
+@overload
+def ingest(*sources: Any, preview: Literal[True], **shared: Unpack[Ingesting]) -> "pl.DataFrame": ...
 @verb
-def ingest(*sources: Any, out: File, add: bool = False, replace: bool = False, **shared: Unpack[Ingesting]) -> "Corpus":
+def ingest(
+    *sources: Any,
+    out: File | None = None,
+    add: bool = False,
+    replace: bool = False,
+    preview: bool = False,
+    **shared: Unpack[Ingesting],
+) -> "Corpus | pl.DataFrame":
     """Read dated texts into a corpus.
 
     Parameters
@@ -37,7 +53,13 @@ def ingest(*sources: Any, out: File, add: bool = False, replace: bool = False, *
         Keep the corpus's documents that these sources do not have.
     replace
         Drop the corpus's documents that these sources do not have.
+    preview
+        Store nothing, and show how a few documents of each kind of file would be read.
     """
+    if preview:
+        return _preview(many(sources), **reading_of(shared))
+    if out is None:
+        raise DiachronyError("Name a folder for the corpus with --out, or look first with --preview.")
     if add and replace:
         raise DiachronyError("--add keeps earlier documents and --replace drops them. Give one of the two.")
     mode: Mode = "update"
@@ -46,12 +68,32 @@ def ingest(*sources: Any, out: File, add: bool = False, replace: bool = False, *
     return read_into(Path(out), many(sources), mode, **reading_of(shared))
 
 
+def _read_options(given: list[Any], language: str, columns: Texts = (), **reading: Any) -> "ReadOptions":
+    from diachrony.sources.options import ReadOptions
+
+    if not given:
+        raise DiachronyError("Name at least one file or folder of texts.")
+    names = tuple(name for text in many(columns) for name in text.replace(",", " ").split())
+    return ReadOptions(columns=names, language=language, **reading)
+
+
+def _preview(given: list[Any], *, language: str | None = None, **reading: Any) -> "pl.DataFrame":
+    import polars as pl
+
+    from diachrony.corpus.words.languages import language_code
+    from diachrony.sources import preview
+
+    for of_corpus in ("pipeline", "spelling", "standardise", "keyword"):
+        reading.pop(of_corpus, None)
+    rows = preview.preview(given, _read_options(given, language_code(language or "en"), **reading))
+    return pl.DataFrame(list(rows), preview.COLUMNS)
+
+
 def read_into(
     out: Path,
     given: list[Any],
     mode: "Mode",
     *,
-    columns: Texts = (),
     language: str | None = None,
     pipeline: str | None = None,
     spelling: File | None = None,
@@ -68,18 +110,15 @@ def read_into(
     from diachrony.corpus.store import ingesting
     from diachrony.corpus.store.files import key
     from diachrony.corpus.store.integrity import read_checked
-    from diachrony.sources.reading import ReadOptions, read_sources, source_files
+    from diachrony.sources.reading import read_sources, source_files
     from diachrony.version import __version__
 
     folder, keywords = out.expanduser().resolve(), many(keyword)
-    if not given:
-        raise DiachronyError("Name at least one file or folder of texts.")
     check_keywords(keywords)
-    names = tuple(name for text in many(columns) for name in text.replace(",", " ").split())
-    options, stored = ReadOptions(columns=names, **reading), ingesting.claim_folder(folder)
+    stored = ingesting.claim_folder(folder)
     # A study's options say all there is to say, so that its run.json can repeat it.
     settings = _settings(None if mode in ("mirror", "extend") else stored, language, pipeline, spelling, standardise)
-    fingerprint = None
+    options, fingerprint = _read_options(given, settings.language, **reading), None
     if all(isinstance(source, str | Path) for source in given):
         files = [
             (path, path.stat().st_size, path.stat().st_mtime_ns)

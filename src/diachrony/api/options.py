@@ -35,6 +35,11 @@ class Reading(TypedDict, total=False):
     date_order: str | None
     encoding: str | None
     sheet: str | None
+    record: str | None
+    text: str | None
+    date: str | None
+    ocr: bool | None
+    ocr_language: str | None
     language: str | None
     pipeline: str | None
     spelling: File | None
@@ -76,6 +81,11 @@ HELP = {
     "date_order": "dmy or mdy, for dates such as 03/04/1791.",
     "encoding": "The encoding of text files that are neither Unicode nor Windows-1252.",
     "sheet": "The sheet of a workbook to read.",
+    "record": "For XML of another kind: the element that holds one document.",
+    "text": "The element in it that holds the text. Several are parted by commas. By default, all of the record.",
+    "date": "The element, or @attribute, that holds the date: in the record, or else in what surrounds it.",
+    "ocr": "Read scans and page images with Tesseract, which must be installed.",
+    "ocr_language": "Tesseract's data, such as frk or eng+lat. By default, those of --language.",
     "language": "A code or name, such as deu or Latin. It chooses pipeline, stop words and encoder. By default, en.",
     "pipeline": "The spaCy pipeline for lemmas, tags and parses: a name or a folder.",
     "spelling": "A table of two columns: a variant, and the spelling that replaces it.",

@@ -7,6 +7,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+lazy from polars import DataFrame
 lazy from rich import box
 lazy from rich.cells import cell_len, set_cell_size
 lazy from rich.console import Console
@@ -19,6 +20,7 @@ lazy from diachrony.corpus.corpus import Corpus
 lazy from diachrony.report import cells
 lazy from diachrony.report.blocks import Passages, Section, Table
 lazy from diachrony.report.overview import overview
+lazy from diachrony.wording import plural
 
 _MOST_ROWS = 60
 
@@ -51,6 +53,8 @@ def show(outcome: Any) -> None:
         outcome = ingest_account(outcome)
     if isinstance(outcome, Result):
         _section(outcome.section)
+    elif isinstance(outcome, DataFrame):
+        _preview(outcome)
     elif isinstance(outcome, Path):
         print(f"Wrote {outcome}")
     elif outcome is not None:
@@ -62,6 +66,27 @@ def show(outcome: Any) -> None:
             print(f"\n{label}")
             _line(", ".join(chapter.title for chapter in chapters), "  ")
         print(f"\nOpen the report: {outcome.report.resolve()}")
+
+
+def _preview(table: DataFrame) -> None:
+    labels = {
+        "metadata": "Fields",
+        "first_words": "Begins",
+        "last_words": "Ends",
+        "problem": "Not used",
+        "remark": "Remark",
+    }
+    for (kind, n_files), rows in table.group_by("kind", "n_files", maintain_order=True):
+        print(printable(f"{kind}: {plural(n_files, 'file')}"))
+        for row in rows.rows(named=True):
+            _line(f"{Path(row['file']).name}" + (f", id {row['id']}" if row["id"] else ""), "  ")
+            if row["date"]:
+                _line(f"{row['date']}, by {row['dated_by']}", f"    {'Date':<9}")
+            for name, label in labels.items():
+                if row[name]:
+                    _line(textwrap.shorten(row[name], 600, placeholder=" ..."), f"    {label:<9}")
+        print()
+    print("Nothing was stored. To read them all, give --out in place of --preview.")
 
 
 def _section(section: Section) -> None:

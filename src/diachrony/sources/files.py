@@ -4,6 +4,7 @@ import glob
 import gzip
 import io
 import os
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -24,12 +25,16 @@ _ENDING = re.compile(r"(?<=.)(?:\.tei(?=\.xml))?(\.[a-z][a-z0-9-]{0,7})??(?:\.gz
 
 @dataclass(frozen=True, slots=True)
 class SourceFile:
-    """A file on disk, or a member of the zip archive at `path`. `relative` starts at the folder that the user named."""
+    """A file on disk, or a member of the zip archive at `path`. `relative` starts at the folder that the user named.
+
+    `read_as` is an ending that says more of its format than its own does.
+    """
 
     path: str
     relative: str
     size: int
     member: str | None = None
+    read_as: str | None = None
 
     @classmethod
     def at(cls, path: str | Path) -> SourceFile:
@@ -54,12 +59,22 @@ class SourceFile:
     @property
     def suffix(self) -> str:
         """The lower-case ending that tells the format, whether or not `.gz` follows it."""
-        return split_ending(self.name)[1]
+        return self.read_as or split_ending(self.name)[1]
 
     @property
     def is_plain(self) -> bool:
         """Whether `path` holds the content as it is."""
         return self.member is None and not self.name.lower().endswith(".gz")
+
+    def beside(self, path: str) -> SourceFile | None:
+        """The file at a path that starts from this one's folder, on disk or in the same archive, if there is one."""
+        relative = posixpath.normpath(f"{self.relative}/../{path}")
+        if self.member is not None:
+            member = posixpath.normpath(f"{self.member}/../{path}")
+            found = _archive(self.path).NameToInfo.get(member)
+            return SourceFile(self.path, relative, found.file_size, member) if found else None
+        full = os.path.normpath(f"{self.path}/../{path}")
+        return SourceFile(full, relative, os.path.getsize(full)) if os.path.isfile(full) else None  # noqa: PTH113, PTH202
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

@@ -10,6 +10,8 @@ MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 100 * MEGABYTE
 MAX_NESTING = 500
 """Levels of XML, HTML or JSON."""
+MAX_SECONDS = 600
+"""For PDFium on one file, and for Tesseract on one image."""
 
 
 def check_size(size: int) -> None:

@@ -1,17 +1,20 @@
 """What users can say about their files."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from diachrony.errors import DiachronyError
 
 DateOrder = Literal["dmy", "mdy"]
+Run = Callable[[Callable[..., Any], Iterable[Any]], Iterator[Any]]
+"""An ordered, lazy map."""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """One field for each option of the command. `columns` names the columns of a VRT file."""
+    """One field for each option of the command. `columns` names a VRT file's, and `record`, `text` and `date` XML's."""
 
     metadata: str | Path | None = None
     text_column: str | None = None
@@ -21,6 +24,13 @@ class ReadOptions:
     date_order: DateOrder | None = None
     encoding: str | None = None
     sheet: str | None = None
+    record: str | None = None
+    text: str | None = None
+    date: str | None = None
+    ocr: bool | None = None
+    ocr_language: str | None = None
+    language: str | None = None
+    is_preview: bool = False
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy"):

@@ -1,10 +1,11 @@
 """Read any mix of files, folders, archives and frames as one stream of documents."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,19 +14,21 @@ from diachrony.sources.dates.naming import Names
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile, explain, list_files
 from diachrony.sources.formats import readers
+from diachrony.sources.formats.companions import Companions
+from diachrony.sources.formats.sniffing import sniffed
 from diachrony.sources.limits import MEGABYTE
-from diachrony.sources.metadata import columns
+from diachrony.sources.metadata import columns, gutenberg
 from diachrony.sources.metadata.joining import FileIndex, Metadata, file_column
-from diachrony.sources.options import NeedsOption, ReadOptions
+from diachrony.sources.options import NeedsOption, ReadOptions, Run
 from diachrony.sources.records import Document, Problem
-from diachrony.sources.tables import opening
+from diachrony.sources.tables import opening, text_column
 from diachrony.sources.tables.frames import table_from_frame
 from diachrony.sources.tables.grid import Table
+lazy from diachrony.sources.formats.scans.recognising import recognise
 
 __all__ = ["ReadOptions", "read_sources", "source_files"]
 
-Run = Callable[[Callable[..., Any], Iterable[Any]], Iterator[Any]]
-_Item = SourceFile | Table | Problem
+Item = SourceFile | Table | Problem
 _BATCH_FILES = 16
 _BATCH_BYTES = 4 * MEGABYTE
 
@@ -36,38 +39,54 @@ def read_sources(sources: Sequence[Any], options: ReadOptions, *, run: Run = map
     `run` is an ordered, lazy map, through which batches of PDF, XML and HTML files pass. A missing path, and a
     question about the only table or about a metadata table, raise `DiachronyError`.
     """
-    items = _list(sources, options)
-    files = [item for item in items if isinstance(item, SourceFile) and readers.is_readable(item)]
-    metadata = _find_metadata(items, files, options)
-    described = {table.source for table in metadata}
-    items = [_unless_spare(item, metadata) for item in items if item.source not in described]
-    reader = _Reader(items, metadata, options)
-    slow = [item for item in items if isinstance(item, SourceFile) and readers.is_slow(item)]
-    batches = ((batch, options) for batch in _batches(slow))
-    parsed = chain.from_iterable(run(readers.read_batch, batches) if slow else [])
-    for item in items:
-        if isinstance(item, Problem):
-            yield item
-        elif isinstance(item, Table) or _is_table(item):
-            yield from reader.rows(item)
-        else:
-            yield from reader.texts(item, next(parsed) if readers.is_slow(item) else readers.read_file(item, options))
-    for table in metadata:
+    found = Sources(sources, options)
+    yield from found.read(found.items, run)
+    for table in found.metadata:
         yield from table.problems()
+
+
+class Sources:
+    """The `items` that hold documents, and the `metadata` tables that describe them."""
+
+    def __init__(self, sources: Sequence[Any], options: ReadOptions) -> None:
+        items = _list(sources, options)[0]
+        files = [item for item in items if isinstance(item, SourceFile) and readers.is_readable(item)]
+        self.metadata = _find_metadata(items, files, options)
+        described = {table.source for table in self.metadata}
+        self.items = [_unless_spare(item, self.metadata) for item in items if item.source not in described]
+        self._reader, self._options = _Reader(self.items, self.metadata, options), options
+
+    def read(self, items: Sequence[Item], run: Run = map) -> Iterator[Document | Problem]:
+        options, files = self._options, [item for item in items if isinstance(item, SourceFile) and not _is_table(item)]
+        if options.ocr and (scans := list(filter(readers.may_be_scan, files))):
+            recognise(scans, options, run)
+        slow = list(filter(readers.is_slow, files))
+        parsed = chain.from_iterable(
+            run(readers.read_batch, ((batch, options) for batch in _batches(slow))) if slow else []
+        )
+        for item in items:
+            if isinstance(item, Problem):
+                yield item
+            elif isinstance(item, Table) or _is_table(item):
+                yield from self._reader.rows(item)
+            else:
+                yield from self._reader.texts(
+                    item, next(parsed) if readers.is_slow(item) else readers.read_file(item, options)
+                )
 
 
 def source_files(sources: Sequence[Any], options: ReadOptions) -> list[Path]:
     """The files on disk that `read_sources` would touch, the metadata table included."""
-    items = _list([source for source in sources if isinstance(source, str | os.PathLike)], options)
-    paths = [item.path if isinstance(item, SourceFile) else item.source for item in items]
+    items, parts = _list([source for source in sources if isinstance(source, str | os.PathLike)], options)
+    paths = [item.path if isinstance(item, SourceFile) else item.source for item in [*items, *parts]]
     if options.metadata is not None:
         paths.append(SourceFile.at(options.metadata).path)
     return [path for path in map(Path, dict.fromkeys(paths)) if os.path.isfile(path)]  # noqa: PTH113
 
 
-def _list(sources: Sequence[Any], options: ReadOptions) -> list[_Item]:
-    """Every frame and file, each once."""
-    items: dict[object, _Item] = {}
+def _list(sources: Sequence[Any], options: ReadOptions) -> tuple[list[Item], list[SourceFile]]:
+    """Every frame and file, each once, and apart from them the files that are read as parts of others."""
+    items: dict[object, Item] = {}
     for source in sources:
         if not isinstance(source, str | os.PathLike):
             items[len(items)] = table_from_frame(source)
@@ -76,15 +95,17 @@ def _list(sources: Sequence[Any], options: ReadOptions) -> list[_Item]:
             Problem(str(source), None, "The folder holds no files, or only Diachrony's own.")
         ]
         for item in found:
-            items.setdefault(item.source, item)
-    return list(items.values())
+            items.setdefault(item.source, sniffed(item) if isinstance(item, SourceFile) else item)
+    companions = Companions([item for item in items.values() if isinstance(item, SourceFile)], options)
+    own = [companions.repeats.get(item.source, item) for item in items.values() if item.source not in companions.parts]
+    return own, list(companions.parts.values())
 
 
-def _is_table(item: _Item) -> bool:
+def _is_table(item: Item) -> bool:
     return isinstance(item, Table) or (isinstance(item, SourceFile) and item.suffix in opening.OPENERS)
 
 
-def _unless_spare(item: _Item, metadata: list[Metadata]) -> _Item:
+def _unless_spare(item: Item, metadata: list[Metadata]) -> Item:
     for table in metadata:
         if isinstance(item, SourceFile) and (reason := table.spare_attachment(item)):
             return Problem(item.source, None, reason)
@@ -112,13 +133,13 @@ def _options_for(table: Table, options: ReadOptions, others: Iterable[Mapping[st
     return options
 
 
-def _headers(items: list[_Item], options: ReadOptions) -> Iterator[Mapping[str, str]]:
+def _headers(items: list[Item], options: ReadOptions) -> Iterator[Mapping[str, str]]:
     for item in items:
         with suppress(Exception):  # A broken table is reported when its turn comes.
             yield (item if isinstance(item, Table) else opening.open_table(cast(SourceFile, item), options)).columns
 
 
-def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOptions) -> list[Metadata]:
+def _find_metadata(items: list[Item], files: list[SourceFile], options: ReadOptions) -> list[Metadata]:
     """The metadata tables that lie among the sources, and then the one that the user named, which has the last word."""
     given = SourceFile.at(options.metadata) if options.metadata is not None else None
     index = FileIndex([file for file in files if given is None or file.source != given.source])
@@ -140,7 +161,7 @@ def _find_metadata(items: list[_Item], files: list[SourceFile], options: ReadOpt
     return found
 
 
-def _without_texts(file: SourceFile, items: list[_Item], files: list[SourceFile], options: ReadOptions) -> Table | None:
+def _without_texts(file: SourceFile, items: list[Item], files: list[SourceFile], options: ReadOptions) -> Table | None:
     """The table, if it holds no texts and so may describe other files. A fault in it is reported when it is read."""
     if len(items) == 1 or not (files or "meta" in file.stem.lower()):
         return None
@@ -148,13 +169,16 @@ def _without_texts(file: SourceFile, items: list[_Item], files: list[SourceFile]
         table = opening.open_table(file, options)
     except NeedsOption:
         return None
-    text = columns.named(table.columns, options.text_column) or columns.candidates(table.columns, columns.FULL_TEXT)
+    text = columns.named(table.columns, options.text_column) or columns.candidates(
+        text_column.with_texts(table, columns.FULL_TEXT), columns.FULL_TEXT
+    )
     return None if text else table
 
 
 def _is_called_metadata(file: SourceFile, table: Table) -> bool:
     has_ids = bool(columns.candidates(table.columns, columns.ID))
-    return "meta" in file.stem.lower() and has_ids and not columns.candidates(table.columns, columns.TEXT)
+    texts = columns.candidates(text_column.with_texts(table, columns.TEXT), columns.TEXT)
+    return "meta" in file.stem.lower() and has_ids and not texts
 
 
 def _require_other_dates(files: list[SourceFile], metadata: Metadata) -> None:
@@ -167,7 +191,7 @@ def _require_other_dates(files: list[SourceFile], metadata: Metadata) -> None:
 class _Reader:
     """Completes drafts with metadata, dates and ids."""
 
-    def __init__(self, items: list[_Item], metadata: list[Metadata], options: ReadOptions) -> None:
+    def __init__(self, items: list[Item], metadata: list[Metadata], options: ReadOptions) -> None:
         self._metadata = metadata
         self._options = options
         usable = [
@@ -221,26 +245,51 @@ class _Reader:
             return
         default_id = (self._names.id_of(file) if file else "frame") + (f":{draft.row}" if draft.row else "")
         names = [draft.id or default_id, *filter(None, [draft.metadata.get("doi")])]
+        number = None if is_row else gutenberg.describe(draft, self._options)
         own_failure = draft.undated
         matched = [table.apply(draft, file, names) for table in self._metadata]
         unmatched = bool(matched) and not any(matched)
         if draft.date is None and draft.undated == own_failure and file and not is_row:
-            self._names.date(draft, file)
+            self._names.date(draft, file, number=number)
         identifier = draft.id or default_id
         if not draft.text or draft.text.isspace():
-            yield Problem(source, draft.row, "The row has no text." if is_row else "It has no text.", identifier)
+            reason = draft.lacks or ("The row has no text." if is_row else "It has no text.")
+            yield Problem(source, draft.row, reason, identifier)
         elif draft.date is None:
-            yield Problem(source, draft.row, draft.undated or _no_date(is_row, unmatched), identifier)
+            yield Problem(
+                source,
+                draft.row,
+                draft.undated or _no_date(is_row, unmatched, compress(self._metadata, matched)),
+                identifier,
+            )
         else:
             if unmatched and not is_row and any(table.names_files for table in self._metadata):
                 draft.notes.append(f"No metadata row matches it. It keeps its own date, {draft.date.written}.")
             yield Document(
-                identifier, draft.date, draft.text, source, draft.row, draft.metadata, draft.page_offsets, draft.tokens
+                identifier,
+                draft.date,
+                draft.text,
+                source,
+                draft.row,
+                draft.metadata,
+                draft.page_offsets or _page_offsets(draft.text),
+                draft.tokens,
+                draft.dated_by,
             )
             yield from (Problem(source, draft.row, note, identifier, skipped=False) for note in draft.notes)
 
 
-def _no_date(is_row: bool, unmatched: bool) -> str:
+def _page_offsets(text: str) -> list[int]:
+    """A form feed ends a page."""
+    return [0, *(match.end() for match in re.finditer("\f", text))] if "\f" in text else []
+
+
+def _no_date(is_row: bool, unmatched: bool, tables: Iterable[Metadata]) -> str:
+    """`tables` have a row for the document."""
+    for table in tables:
+        if not table.gives_dates:
+            problem = "It has no date, and no column of the metadata table has a usual name for one."
+            return str(columns.lacking(table.columns, problem, "--date-column"))
     if unmatched:
         return "It has no date, and no row of the metadata table matches its id or file name."
     if is_row:

@@ -53,6 +53,7 @@ class Document:
     metadata: dict[str, str] = field(default_factory=dict)
     page_offsets: list[int] = field(default_factory=list)
     tokens: ImportedTokens | None = None
+    dated_by: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

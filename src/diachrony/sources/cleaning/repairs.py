@@ -13,11 +13,19 @@ from dataclasses import dataclass, field
 from html.entities import html5
 
 from diachrony.folding import INVISIBLE, LIGATURES, LONG_S, plain
-from diachrony.sources.cleaning import latex, stray_tags
+from diachrony.sources.cleaning import latex, notices, stray_tags
 from diachrony.sources.cleaning.hyphens import BROKEN_WORD, Mender
 from diachrony.sources.cleaning.spelling import Spelling
 
 _LIGATURE = re.compile(f"[{LIGATURES}]")
+# The codes that transcribers of old print use, after the Medieval Unicode Font Initiative.
+_PRIVATE = {
+    **{"\uf502": "ch", "\ueec4": "ck", "\ueec5": "ct", "\uf4f9": "ll", "\ueedc": "tz", "\uf535": "Qu", "\ueba1": "sh"},
+    **{"\ueba2": "si", "\ueba3": "sl", "\ueba5": "sp", "\ueba6": "ss", "\ueba7": "ssi", "\ueada": "st"},
+    **{"\uf532": "as", "\uf533": "is", "\uf534": "us", "\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü"},
+}
+_PRIVATE_USE = re.compile(f"[{''.join(_PRIVATE)}]")
+_SUPERSCRIPT_E = re.compile("([aouAOU])\u0364")
 _LONG_S = re.compile(f"[{LONG_S}]")
 # A sentence goes on over a page break, whatever blank lines stand around it.
 _PAGE_BREAK = re.compile(r"(?<!\s)\s*\f\s*")
@@ -82,6 +90,7 @@ def clean(text: str, page_offsets: Sequence[int] = (), spelling: Spelling | None
     if "\\" in text:
         cleaned.replace(_SPACED_ENTITY, _entity, "entities")
     _repair_characters(cleaned)
+    _remove_notices(cleaned)
     if cleaned.holds("\\$"):
         cleaned.replace(latex.FORMULA, _formula, "formulas")
     if "\\" in cleaned.text:
@@ -94,6 +103,18 @@ def clean(text: str, page_offsets: Sequence[int] = (), spelling: Spelling | None
     if spelling and (variants := spelling.pattern_for(cleaned.text)):
         cleaned.replace(variants, spelling.standard, "spelling variants")
     return cleaned
+
+
+def _remove_notices(cleaned: Cleaned) -> None:
+    if "project gutenberg" in cleaned.text[:1000].lower():
+        cleaned.replace(notices.GUTENBERG, _between_parts, "licences and publishers' notices")
+    for signs, pattern in [(notices.COPYRIGHT_SIGNS, notices.COPYRIGHT), (["Publisher"], notices.PUBLISHERS_NOTE)]:
+        if cleaned.holds(signs):
+            cleaned.replace(pattern, _gap, "licences and publishers' notices")
+
+
+def _between_parts(match: re.Match[str]) -> str:
+    return "\n\n" if match.start() and match.end() < len(match.string) else ""
 
 
 def _repair_characters(cleaned: Cleaned) -> None:
@@ -118,6 +139,8 @@ _CHARACTER_RULES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str
     ("\xa0\u202f\u205f" + "".join(map(chr, range(0x2000, 0x200B))), _ODD_SPACE, lambda match: " ", None),
     ("\xad", _SOFT_HYPHEN, lambda match: "", "soft hyphens"),
     (LIGATURES, _LIGATURE, lambda match: plain(match[0]), "ligatures"),
+    ("".join(_PRIVATE), _PRIVATE_USE, lambda match: _PRIVATE[match[0]], "ligatures"),
+    ("\u0364", _SUPERSCRIPT_E, lambda match: unicodedata.normalize("NFC", f"{match[1]}\u0308"), "old umlauts"),
     (LONG_S, _LONG_S, lambda match: plain(match[0]), "long s characters"),
 ]
 

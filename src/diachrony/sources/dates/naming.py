@@ -31,15 +31,15 @@ class Names:
             return stem
         return file.relative.partition("/")[2] if self._has_one_root else file.relative
 
-    def dates(self, file: SourceFile) -> list[Date]:
-        """The dates in the file's name, or else in the nearest folder's."""
-        stem = file_id(file)
+    def dates(self, file: SourceFile, number: str | None = None) -> list[Date]:
+        """The dates in the file's name, or else in the nearest folder's. `number` is known to be no year."""
+        stem = file_id(file).replace(number, "", 1) if number else file_id(file)
         if dates := [date for date in dates_in_name(stem) if not self._is_serial(stem, date.written)]:
             return dates
         for depth, folder in reversed(list(enumerate(file.relative.split("/")[:-1]))):
             is_container = depth == 0 or folder.lower().endswith(".zip")  # `export_2024` says when it was made.
             may_be_dated = folder[:4].isdigit() if is_container else not zotero.is_storage_folder(folder)
-            if may_be_dated and (dates := dates_in_name(folder)):
+            if may_be_dated and (dates := [date for date in dates_in_name(folder) if date.written != number]):
                 return dates
         return []
 
@@ -47,11 +47,11 @@ class Names:
         """`letter_1791` is a running number where there is a `letter_0999`."""
         return any(stem.replace(year, number, 1) in self._stems for number in ("0999", "999"))
 
-    def date(self, draft: Draft, file: SourceFile) -> None:
+    def date(self, draft: Draft, file: SourceFile, *, number: str | None = None) -> None:
         """Date a draft by its file's path, if that can be done."""
-        if not (dates := self.dates(file)):
+        if not (dates := self.dates(file, number)):
             return
-        draft.date = dates[0]
+        draft.date, draft.dated_by = dates[0], "the name of its file or folder"
         if draft.undated:
             draft.notes.append(f"It is dated {dates[0].written} by its name, since it has no usable date of its own.")
         if any(date.day.year != dates[0].day.year for date in dates):

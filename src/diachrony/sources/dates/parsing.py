@@ -6,9 +6,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from diachrony.errors import DiachronyError
+from diachrony.sources.dates import imprints
+from diachrony.sources.dates.months import in_english
 from diachrony.sources.options import DateOrder, NeedsOption
 from diachrony.sources.records import Date, Precision
 
@@ -44,9 +47,19 @@ _FILLERS = re.compile(
     r"|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche)(?![a-z])\.?"
     r"|(?<=\d)(?:st|nd|rd|th|d|er|ten|'?s)\b|[\[\]()?~*'\"]"
 )
+_ZONE = r"(?:z|utc?|gmt|ms[kd]|mes?z|(?!oct|okt|sept|aout|mart)[a-z]{1,4}t|\[?[a-z]+/[a-z_/]+\]?)(?![a-z])"
 _TIME = re.compile(
-    r"(?:t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)?(?:[+-][\d:]+)?"
+    r"(?:t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\b\.?)?"
+    rf"(?: ?{_ZONE})?(?:[+-][\d:]+| [+-]\d\d:?\d\d)?(?: ?{_ZONE})?(?: ?\([a-z ]+\))?"
+    r"|(?<=-\d\d) ?(?:z|utc|gmt|[a-z]{1,2}[sde]t)$"
 )
+_UNIX_TIME = re.compile(r"(-?\d{9,10})(?:\d{3}|\.\d+)?")
+_DAY_AND_TIME = re.compile(r"((?:1[4-9]|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(?:[0-2]\d(?:[0-5]\d){0,2})")
+_NUMBERED_MONTH = [
+    re.compile(r"(?P<year>\d{3,4}) ?[年년](?: ?(?P<month>\d\d?) ?[月월](?: ?(?P<day>\d\d?) ?[日일号])?)?.{0,5}"),
+    re.compile(r"(?i)(?:(?:ngày )?(?P<day>\d\d?) )?(?:tháng|thg) (?P<month>\d\d?),? (?:năm )?(?P<year>\d{3,4})"),
+]
+_LONGEST_DATE, _LONGEST_IMPRINT = 100, 1000
 _NUMBER = re.compile(r"(\d{1,8}|\d[, ]\d{3}|\d\.\d{3}(?<!000))(?:[.,]0+)?|(\d{5})[.,]\d+")
 _YEAR_FIRST = re.compile(r"(\d{3,4})[-/. ]+(\d\d?)[-/. ]+(\d\d?)(?: ?(?:/|–|-|to) ?\d{4}-\d\d-\d\d)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{1,4})")
@@ -60,25 +73,43 @@ _ROMAN = re.compile(r"m{1,2}(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,4
 _ROMAN_VALUES = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1}
 _ROMAN_MONTH = re.compile(r"(\d\d?)[-/. ]+(i[xv]|v?i{1,3}|v|xi{0,2})[-/. ]+(\d{3,4})")
 _IN_NAME = re.compile(r"(?<!\d)((?:1\d|20)\d\d)(?:([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)|-(0[1-9]|1[0-2]))?(?!\d)")
-_CODE = re.compile(r"(?<!\d)\d{4}\.\d{4,5}(?!\d)|[0-9a-f]{20,}")  # arXiv numbers and hashes.
+# arXiv's numbers, hashes, and the numbers of pages and of Project Gutenberg's books.
+_CODE = re.compile(r"(?<!\d)\d{4}\.\d{4,5}(?!\d)|[0-9a-f]{20,}|(?<![a-z])(?:page|pg)\d+")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
+_UNIX_EPOCH = datetime.date(1970, 1, 1)
 _SPREADSHEET_DAYS = range(10_000, 73_051)  # 1927 to 2099. Smaller numbers are years.
 
 
-def parse_date(value: object, order: DateOrder | None = None) -> Date:
+def parse_date(value: object, order: DateOrder | None = None, language: str | None = None) -> Date:
     """The date that `value` names. `order` settles `3/4/1791`; without it such a date is an error.
 
     A range gives its beginning. `1905-06` is June, as in ISO 8601, while `1905/06` and `1905–06` are ranges.
     """
-    return _parse(str(value).strip(), order)
+    return _parse(str(value).strip(), order, language)
+
+
+def _parts_of_any(written: str, order: DateOrder | None, language: str | None) -> _Parts | None:
+    """As it stands, or as a date in another language, or as an imprint."""
+    if len(written) > _LONGEST_IMPRINT or _GAPPED.search(written):
+        return None
+    corrected = imprints.date_in(written) if "[" in written[1:] else None
+    if len(short := corrected or written) < _LONGEST_DATE:
+        if match := next(filter(None, (pattern.fullmatch(short) for pattern in _NUMBERED_MONTH)), None):
+            return int(match["year"]), int(match["month"] or 0), int(match["day"] or 0)
+        if parts := _parts(_simplify(short), short, order):
+            return parts
+        if re.search(r"\d{3}", short) and (english := in_english(_TIME.sub("", short.lower()), language)):
+            return _with_month_name(english)
+    part = imprints.date_in(written)
+    return _parts(_simplify(part), part, order) if part else None
 
 
 @lru_cache(maxsize=65_536)
-def _parse(written: str, order: DateOrder | None) -> Date:
-    text = _simplify(written[:100])
+def _parse(written: str, order: DateOrder | None, language: str | None) -> Date:
+    text = _simplify(written[:_LONGEST_DATE])
     if _NEGATIVE_YEAR.match(text):
         raise DiachronyError(f"{written[:60]!r} has a minus before its year, and years run from 1 to 9999.")
-    parts = _parts(text, written, order) if len(written) < 100 and not _GAPPED.search(written) else None
+    parts = _parts_of_any(written, order, language)
     if parts is None or (parts[2] and not parts[1]):
         raise DiachronyError(f"{written[:60]!r} is not a date. Write it like 1791, March 1791 or 1791-03-04.")
     year, month, day = parts
@@ -125,6 +156,11 @@ def _simplify(written: str) -> str:
 
 
 def _parts(text: str, written: str, order: DateOrder | None) -> _Parts | None:
+    if len(text) == 14 and (match := _DAY_AND_TIME.fullmatch(text)):
+        return _from_number(match[1])
+    if match := _UNIX_TIME.fullmatch(text):
+        day = _UNIX_EPOCH + datetime.timedelta(int(match[1]) // 86_400)
+        return day.year, day.month, day.day
     if match := _NUMBER.fullmatch(text):
         return _from_number(re.sub(r"\D", "", match[1] or match[2]))
     if match := _YEAR_FIRST.fullmatch(text):
@@ -210,8 +246,14 @@ class DateColumn:
     `values` is called at most once, and only if a value needs it.
     """
 
-    def __init__(self, name: str, values: Callable[[], Iterable[str]], order: DateOrder | None = None) -> None:
-        self.name = name
+    def __init__(
+        self,
+        name: str,
+        values: Callable[[], Iterable[str]],
+        order: DateOrder | None = None,
+        language: str | None = None,
+    ) -> None:
+        self.name, self._language = name, language
         self._values = values
         self._given_order = order
         self._parsed: dict[str, Date] = {}
@@ -230,11 +272,19 @@ class DateColumn:
             return Date(parse_date(written).day.replace(month=month or 1), "month" if month else "year", written)
         if "year" in self.name and len(text) == 5 and text.isdigit():
             raise DiachronyError(f"{written!r} is not a year.")
-        return parse_date(written)
+        if (match := _DAY_AND_TIME.fullmatch(text)) and self._has_no_unix_times:
+            return replace(parse_date(match[1]), written=written)
+        return parse_date(written, language=self._language)
 
     @cached_property
     def _simplified(self) -> list[str]:
         return sorted({_simplify(value[:100]) for value in set(self._values())})
+
+    @cached_property
+    def _has_no_unix_times(self) -> bool:
+        """1791030412 is a day with its hour or edition if its column has several, and all could be."""
+        numbers = [value for value in self._simplified if value.isdecimal() and len(value) > 8]
+        return len(numbers) > 1 and all(map(_DAY_AND_TIME.fullmatch, numbers))
 
     @cached_property
     def _order(self) -> DateOrder | None:

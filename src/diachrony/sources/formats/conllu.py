@@ -17,7 +17,7 @@ from diachrony.sources.records import Document, ImportedTokens, Problem
 
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:\s+id\b|\s*$)", re.IGNORECASE)
 _FIELD_PREFIX = re.compile(r"^(?:meta::|newdoc[ _]|doc_(?=id))", re.IGNORECASE)
-_NOT_A_FIELD = re.compile(r"sent_|s_|text(?:_\w+)?$|newpar|global\.|generator|udpipe_|translit", re.IGNORECASE)
+_NOT_A_FIELD = re.compile(r"sent_|s_|text(?:_\w+)?$|newpar|global\.|generator|udpipe_|translit|senti_", re.IGNORECASE)
 _OTHER_ID = re.compile(r"\d{1,9}([-.])(\d{1,9})")
 _ORIGINAL = re.compile(r"(?:^|\|)Orig=([^|]+)")
 _WIDTH = 10
@@ -81,8 +81,13 @@ def _documents(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(lines, 1):
         if line[0] == "#" and _NEW_DOCUMENT.match(line):
             if begun:
-                yield start, gathered
-                start, gathered = number, []
+                # Comments just above the mark, after the last sentence, belong to the new document.
+                end = len(gathered)
+                while end and gathered[end - 1][0] == "#":
+                    end -= 1
+                end = end if end and gathered[end - 1].isspace() else len(gathered)
+                yield start, gathered[:end]
+                start, gathered = number - len(gathered) + end, gathered[end:]
             begun = True
         begun = begun or not (line[0] == "#" or line.isspace())
         gathered.append(line)

@@ -1,5 +1,6 @@
 """Web pages, without their menus and scripts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -21,6 +22,17 @@ _ROLES = roles(
 )
 _OMITTED_ROLES = {"navigation", "banner", "contentinfo", "search", "doc-noteref", "doc-pagebreak", "doc-bibliography"}
 _OMITTED_CLASSES = {"pagenum", "reference", "references", "mw-editsection"}
+_OMITTED_PARTS_OF_BOOK = {
+    "noteref",
+    "pagebreak",
+    "toc",
+    "titlepage",
+    "halftitlepage",
+    "copyright-page",
+    "imprint",
+    "colophon",
+}
+_SELF_CLOSED = re.compile(r"<(?!br\b)(\w+)((?:\s[^<>]{0,1000})?)/>")
 _FIELDS = {
     "title": ("citation_title", "dc.title", "dcterms.title", "og:title"),
     "author": ("citation_author", "dc.creator", "dcterms.creator", "author"),
@@ -44,6 +56,7 @@ def _role(element: Element, name: str) -> Role:
     if element.attrib and (
         element.get("hidden") is not None
         or element.get("role") in _OMITTED_ROLES
+        or not _OMITTED_PARTS_OF_BOOK.isdisjoint(element.get("epub:type", "").split())
         or not _OMITTED_CLASSES.isdisjoint(element.get("class", "").split())
     ):
         return Role.OMIT
@@ -66,6 +79,11 @@ def page_text(root: Element) -> str:
     return flatten(root.findall(".//main")[:1], _role) or flatten([root, *root.itersiblings()], _role)
 
 
+def xhtml_text(markup: str) -> str:
+    """HTML would take <title/> or <a/> for an element that is never closed."""
+    return page_text(parse(_SELF_CLOSED.sub(r"<\1\2></\1>", markup)))
+
+
 def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
     """A page is one document. A year in the file's name beats the page's own, which is often that of the upload."""
     root = parse(decode_markup(file.read(), options.encoding))
@@ -79,9 +97,9 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
     draft.metadata = {field: "; ".join(values) for field, values in fields.items() if any(values)}
     times = [time.get("datetime") for time in root.iterfind(".//time[@datetime]")]
     dates = [date for name in (*_DATES, *_WEB_DATES) for date in tags[name]]
-    draft.take_date([*dates, *(times if len(times) == 1 else [])], options)
+    draft.take_date([*dates, *(times if len(times) == 1 else [])], options, "the page's own tags")
     named = dates_in_name(file.stem)
     if draft.date and named and named[0].day.year != draft.date.day.year:
         draft.notes.append(f"The page says {draft.date.written}, but the date in its name was used.")
-        draft.date = named[0]
+        draft.date, draft.dated_by = named[0], "its name"
     yield draft

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from functools import lru_cache
 from html.entities import html5
 from typing import Any
 
@@ -13,6 +14,7 @@ from diachrony.sources.formats.text import decode
 from diachrony.sources.limits import MAX_NESTING, too_deep
 
 Element = Any
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 _DECLARED = re.compile(rb"""<(?:\?xml|meta)[^<>]{0,200}?(?:encoding|charset) ?= ?["']?([\w-]+)""", re.IGNORECASE)
 _DETECTED = re.compile(r"utf|ucs|unicode|(?:iso-?8859-1|latin-?1|(?:windows|cp)-?1252|(?:us-)?ascii)$", re.IGNORECASE)
@@ -24,13 +26,15 @@ _ENTITY = re.compile(
 )
 
 # Marks in the text under construction. They are Unicode's noncharacters, which no real text holds.
-_GAP, _LINE, _JOIN, _PARAGRAPH = "\ufdd0\ufdd1\ufdd2\ufdd3"
-_GAPS = re.compile(rf"{_GAP}(?:[ ,;–-]{{0,3}}{_GAP})+")
-_EMPTY_BRACKETS = re.compile(rf"\( ?{_GAP} ?\)|\[ ?{_GAP} ?\]")
-_CLOSING_GAP = re.compile(rf"[,;] ?{_GAP} ?(?=\))| ?{_GAP} ?(?=[.,;:)\]](?!\w))|(?<=[(\[]){_GAP} ?")
+# A gap is a space but before punctuation, and a tie takes away the spaces around it.
+GAP, _LINE, _JOIN, _PARAGRAPH, TIE = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+_GAPS = re.compile(rf"{GAP}(?:[ ,;–-]{{0,3}}{GAP})+")
+_EMPTY_BRACKETS = re.compile(rf"\( ?{GAP} ?\)|\[ ?{GAP} ?\]")
+_CLOSING_GAP = re.compile(rf"[,;] ?{GAP} ?(?=\))| ?{GAP} ?(?=[.,;:)\]](?!\w))|(?<=[(\[]){GAP} ?")
 _HYPHEN_AT_LINE_END = re.compile(r"([-¬⸗\xad])[ \t]*\n")
-_JOINED = re.compile(rf"[-¬⸗\xad]?[ {_GAP}{_LINE}]{{0,9}}{_JOIN}[ {_GAP}{_LINE}{_JOIN}]*")
-_LINES = re.compile(rf"{_LINE}[ {_GAP}{_LINE}]*")
+_JOINED = re.compile(rf"[-¬⸗\xad]?[ {GAP}{_LINE}]{{0,9}}{_JOIN}[ {GAP}{_LINE}{_JOIN}]*")
+_TIED = re.compile(rf" ?{TIE}[ {TIE}]*")
+_LINES = re.compile(rf"{_LINE}[ {GAP}{_LINE}]*")
 
 
 class Role(Enum):
@@ -50,8 +54,8 @@ _MARKS = {
     Role.INLINE: "",
     Role.SPACED: " ",
     Role.BLOCK: _PARAGRAPH,
-    Role.NOTE: _GAP,
-    Role.OMIT: _GAP,
+    Role.NOTE: GAP,
+    Role.OMIT: GAP,
     Role.HIDE: "",
     Role.LINE: _LINE,
     Role.JOIN: _JOIN,
@@ -98,18 +102,24 @@ def parse_xml(text: str) -> tuple[Element, list[str]]:
     try:
         return etree.fromstring(_ENTITY.sub(resolve, text).encode(), parser), list(unknown)
     except etree.XMLSyntaxError as error:
-        if "amplification" in error.msg or "entity reference loop" in error.msg:
-            raise DiachronyError("The XML's entities expand beyond the limit. It is probably damaged.") from None
-        if "depth" in error.msg:
-            raise too_deep() from None
-        raise DiachronyError(
-            f"The XML is not well-formed: {error.msg[:200]}. Correct it or download it again."
-        ) from None
+        raise not_well_formed(error) from None
+
+
+def not_well_formed(error: etree.XMLSyntaxError) -> DiachronyError:
+    if "amplification" in error.msg or "entity reference loop" in error.msg:
+        return DiachronyError("The XML's entities expand beyond the limit. It is probably damaged.")
+    if "depth" in error.msg:
+        return too_deep()
+    return DiachronyError(f"The XML is not well-formed: {error.msg[:200]}. Correct it or download it again.")
 
 
 def name_of(element: Element) -> str:
     """The element's name, in lower case and without its namespace."""
-    tag = element.tag
+    return _bare_name(element.tag)
+
+
+@lru_cache(maxsize=4096)
+def _bare_name(tag: object) -> str:
     return tag.rpartition("}")[2].rpartition(":")[2].lower() if isinstance(tag, str) else ""
 
 
@@ -164,11 +174,13 @@ def _marked_text(root: Element, role_of: Roles) -> str:
 
 def _tidy(paragraph: str) -> str:
     text = " ".join(_HYPHEN_AT_LINE_END.sub(rf"\1{_LINE}", paragraph).split())
+    if TIE in text:
+        text = _TIED.sub("", text)
     if _JOIN in text:
         text = _JOINED.sub("", text)
-    if _GAP in text:
-        text = _EMPTY_BRACKETS.sub(_GAP, _GAPS.sub(_GAP, text))
-        text = " ".join(_CLOSING_GAP.sub("", _GAPS.sub(_GAP, text)).replace(_GAP, " ").split())
+    if GAP in text:
+        text = _EMPTY_BRACKETS.sub(GAP, _GAPS.sub(GAP, text))
+        text = " ".join(_CLOSING_GAP.sub("", _GAPS.sub(GAP, text)).replace(GAP, " ").split())
     if _LINE in text:
         text = _LINES.sub("\n", text).replace(" \n", "\n").strip()
     return text

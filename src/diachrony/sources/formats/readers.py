@@ -8,20 +8,34 @@ from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile, explain
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
+lazy from diachrony.sources.formats.speeches import parlamint
 
 _READERS = {
     **dict.fromkeys([".txt", ".text"], "text"),
     **dict.fromkeys([".md", ".markdown"], "markdown"),
     **dict.fromkeys([".html", ".htm", ".xhtml"], "html_pages"),
-    **dict.fromkeys([".xml", ".nxml", ".tei"], "xml_files"),
+    **dict.fromkeys([".xml", ".nxml", ".tei", ".alto"], "xml_files"),
     **dict.fromkeys([".vrt", ".vert"], "vrt"),
     **dict.fromkeys([".conllu", ".conll"], "conllu"),
-    ".pdf": "pdf",
+    **dict.fromkeys([".coha", ".wlp"], "coha"),
+    **dict.fromkeys([".ris", ".isi", ".ciw", ".nbib", ".medline"], "bibliographies.tagged"),
+    **dict.fromkeys([".bib", ".bibtex"], "bibliographies.bibtex"),
+    **dict.fromkeys([".jstor", ".ngrams"], "bibliographies.jstor"),
+    **dict.fromkeys([".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2"], "scans.images"),
+    ".pubmed": "bibliographies.pubmed",
+    ".parlamint": "speeches.parlamint",
+    ".mets": "layouts.mets",
+    ".hocr": "layouts.hocr",
+    ".epub": "books.epub",
+    ".docx": "books.docx",
+    ".odt": "books.odt",
+    ".pdf": "scans.pdf",
 }
-_SLOW_READERS = {"html_pages", "markdown", "xml_files", "pdf"}
+# These stream, however large the file is.
+_QUICK_READERS = {"text", "vrt", "conllu", "coha", "bibliographies.tagged", "speeches.parlamint", None}
 _ADVICE = {
-    **dict.fromkeys([".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"], "Save it as plain text."),
-    **dict.fromkeys([".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".djvu"], "An image needs OCR first."),
+    **dict.fromkeys([".doc", ".rtf", ".pages"], "Save it as DOCX or as plain text."),
+    ".djvu": "Convert it to PDF.",
     **dict.fromkeys([".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz"], "Unpack it first."),
     ".zip": "An archive inside an archive is not opened. Unpack the outer one first.",
 }
@@ -31,9 +45,13 @@ def is_readable(file: SourceFile) -> bool:
     return file.suffix in _READERS
 
 
+def may_be_scan(file: SourceFile) -> bool:
+    return _READERS.get(file.suffix, "").startswith("scans.")
+
+
 def is_slow(file: SourceFile) -> bool:
     """Whether parsing the file costs more than sending it to another process."""
-    return _READERS.get(file.suffix) in _SLOW_READERS
+    return _READERS.get(file.suffix) not in _QUICK_READERS
 
 
 def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Problem]:
@@ -46,7 +64,8 @@ def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Proble
             raise DiachronyError(f"Files {kind} are not read. {advice}")
         if file.size == 0:
             raise DiachronyError("The file is empty.")
-        for item in import_module(f"diachrony.sources.formats.{_READERS[file.suffix]}").read(file, options):
+        items = import_module(f"diachrony.sources.formats.{_READERS[file.suffix]}").read(file, options)
+        for item in parlamint.with_details(file, items, options) if file.name.startswith("ParlaMint-") else items:
             count += 1
             yield item
         if not count:

@@ -13,7 +13,7 @@ from diachrony.sources.files import SourceFile
 from diachrony.sources.formats import annotated
 from diachrony.sources.formats.annotated import EMPTY, PARAGRAPH, annotation
 from diachrony.sources.formats.text import stream_lines
-from diachrony.sources.formats.vrt_columns import guess_columns, named_columns
+from diachrony.sources.formats.vrt_columns import WORD_CLASS, guess_columns, named_columns
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Document, ImportedTokens, Problem
 
@@ -23,7 +23,7 @@ _DECLARATION = re.compile(r"<!-- #vrt positional-attributes: (.*?) ?-->")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})
 _OUTER_SPACE = re.compile(r"^\s| $")
-_DOCUMENTS = {"text", "doc", "document"}
+_DOCUMENTS = {"text", "doc", "document", "speech"}
 _SENTENCES = {"s", "sentence"}
 _PARAGRAPHS = {"p", "paragraph", "head"}
 _SAMPLE_LINES = 5000
@@ -52,7 +52,7 @@ class _Text:
 
 
 def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Problem]:
-    """One draft for each `<text>` or `<doc>`, numbered by its line."""
+    """One draft for each `<text>`, `<doc>` or `<speech>`, numbered by its line."""
     if options.columns:
         columns = named_columns(options.columns)
     else:
@@ -84,7 +84,7 @@ def _texts(lines: Iterable[str]) -> Iterator[_Text]:
             if text.lines or text.element:
                 yield text
             text = _Text(number, None if closes else name, _attributes(tag[3]), declared=text.declared)
-        elif not text.lines:
+        elif not text.lines and name != "speech":
             text.attributes = _attributes(tag[3]) | text.attributes
     if text.lines or text.element:
         yield text
@@ -116,6 +116,8 @@ def _draft(text: _Text, columns: dict[str, int]) -> Draft:
         role: [_unescape(cell) if "&" in cell else cell or EMPTY for cell in table[at]] for role, at in columns.items()
     }
     forms = cells["word"]
+    if "lempos" in cells:
+        cells.setdefault("lemma", [WORD_CLASS.sub("", cell) for cell in cells["lempos"]])
     gaps, opens = [" "] * (len(forms) + 1), [False] * (len(forms) + 1)
     for position, gap in text.gaps.items():
         gaps[position] = gap

@@ -31,7 +31,13 @@ DATE = _ranks(
     "documentdate datewritten erscheinungsdatum dcdate",
     "datecreated creationdate created createdat datetime timestamp",
 )
-YEAR = _ranks("year jahr annee", "publicationyear pubyear yearpublished erscheinungsjahr anno yr py")
+YEAR = _ranks(
+    "year jahr annee",
+    "publicationyear pubyear yearpublished erscheinungsjahr anno yr py",
+    "yearofpublication publishedyear yearpub pubyr yearnormalized anneedepublication publikationsjahr",
+    "firstpublished firstpublication firstedition yearwritten writtenyear yearcomposed entstehungsjahr origdate",
+    "printyear yearprinted yearissued issueyear releaseyear druckjahr jahrgang ano jaar rok год vuosi",
+)
 MONTH = _ranks("month monat mois")
 DAY = _ranks("day jour")
 ID = _ranks("id", "docid documentid textid articleid paperid fileid identifier", "key")
@@ -43,6 +49,8 @@ _FIELDS = {
     "doi": _ranks("doi"),
 }
 _KNOWN = {name for names in (TEXT, DATE, YEAR, ID, FILE, *_FIELDS.values()) for rank in names for name in rank}
+# As the Web of Science writes its dates, beside a column of years.
+_WITHOUT_YEAR = re.compile(r"[A-Za-z]{3}(?:-[A-Za-z]{3}| \d\d?)?")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "nat", "-", "\\n", "n.d.", "?"}
 
 
@@ -106,6 +114,16 @@ def _tidy(cell: str) -> str:
     return value[:-2] if value.endswith(".0") and value[:-2].isdecimal() else value
 
 
+def _name_speaker(draft: Draft) -> None:
+    """ParlaMint's fields, under the names that other speeches have. It writes a dash for what is unknown."""
+    known = {name: value for name, value in draft.metadata.items() if value != "-"}
+    draft.metadata = {}
+    draft.describe(
+        speaker=known.get("speaker_name"), author=known.get("speaker_name"), party=known.get("speaker_party")
+    )
+    draft.metadata |= known
+
+
 class Fields:
     """Sorts the cells of a row, or the attributes of a text, into id, date and metadata.
 
@@ -119,13 +137,15 @@ class Fields:
         date = choose(columns, DATE, "date", options.date_column)
         year = None if options.date_column else choose(columns, YEAR, "date", None)
         self.dates = [self._column(key, rows, options) for key in (date, year) if key]
-        self._year = year
+        self._year, self._language = year, options.language
         self._month_and_day = [key for names in (MONTH, DAY) for key in candidates(columns, names)[:1]]
         self._renamed = {found[0]: field for field, names in _FIELDS.items() if (found := candidates(columns, names))}
 
     @staticmethod
     def _column(key: str, rows: Callable[[], Iterable[Mapping[str, str]]], options: ReadOptions) -> DateColumn:
-        return DateColumn(key, lambda: (_tidy(row.get(key, "")) for row in rows()), options.date_order)
+        return DateColumn(
+            key, lambda: (_tidy(row.get(key, "")) for row in rows()), options.date_order, options.language
+        )
 
     def describe(self, cells: Mapping[str, str], draft: Draft) -> Draft:
         """Fill in the draft from a row that no longer holds its text."""
@@ -134,6 +154,8 @@ class Fields:
         self._date(values, draft)
         used = {column.name for column in self.dates}
         draft.metadata = {self._renamed.get(key, key): value for key, value in values.items() if key not in used}
+        if "speaker_id" in values and "speaker_name" in values:
+            _name_speaker(draft)
         return draft
 
     def _date(self, values: Mapping[str, str], draft: Draft) -> None:
@@ -141,6 +163,8 @@ class Fields:
         for column in self.dates:
             if (written := values.get(column.name, "")).lower() in _MISSING:
                 continue
+            if self._year and self._year in values and column.name != self._year and _WITHOUT_YEAR.fullmatch(written):
+                written = f"{written} {values[self._year]}"
             try:
                 date = column.parse(written)
             except NeedsOption:
@@ -150,9 +174,10 @@ class Fields:
                 continue
             if draft.date is None:
                 draft.date = self._refine(date, values, draft) if column.name == self._year else date
+                draft.dated_by = f"its {column.name!r}"
             elif abs(date.day.year - draft.date.day.year) > 1:
                 if candidates([self.dates[0].name], DATE[-1:]):  # "Created" may be when the record was.
-                    draft.date, date = date, draft.date
+                    draft.date, date, draft.dated_by = date, draft.date, f"its {column.name!r}"
                 draft.notes.append(f"Its dates disagree. {draft.date.written!r} was used, and not {date.written!r}.")
         if failures and draft.date:
             draft.notes.append(f"{failures[0]} The date {draft.date.written!r} was used.")
@@ -167,7 +192,7 @@ class Fields:
         numeric = parts[0].isdigit()
         written = "-".join([f"{year.day.year:04}", *(part.zfill(2) if numeric else part for part in parts)])
         try:
-            return DateColumn("date", list).parse(written)
+            return DateColumn("date", list, language=self._language).parse(written)
         except DiachronyError as error:
             draft.notes.append(f"{error} The year alone was used.")
             return year
@@ -180,6 +205,7 @@ def describe(attributes: Mapping[str, str], draft: Draft, options: ReadOptions) 
         date_column=named(cells, options.date_column),
         id_column=named(cells, options.id_column),
         date_order=options.date_order,
+        language=options.language,
     )
     try:
         return Fields({key: key for key in cells}, fitting, list).describe(cells, draft)

@@ -179,7 +179,7 @@ class Metadata:
                 entry.id if entry.id and _split(entry.id)[-1:] != (_fold(file.name if file else ""),) else draft.id
             )
         if entry.date or entry.undated:
-            draft.date = entry.date
+            draft.date, draft.dated_by = entry.date, f"row {entry.row} of the metadata table"
             draft.undated = entry.undated and f"Row {entry.row} of {self.source}. {entry.undated}"
         draft.metadata.update(entry.metadata)
         draft.notes += entry.notes

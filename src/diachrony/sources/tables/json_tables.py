@@ -11,6 +11,7 @@ from diachrony.sources.formats.text import decode, stream_lines
 from diachrony.sources.limits import MAX_NESTING, too_deep
 from diachrony.sources.metadata.columns import FULL_TEXT, candidates, count_known, key_of
 from diachrony.sources.options import NeedsOption, ReadOptions
+from diachrony.sources.tables import services
 from diachrony.sources.tables.grid import Row, Table, as_text
 
 _RECORDS_FOR_COLUMNS = 1000
@@ -28,9 +29,9 @@ def open_table(file: SourceFile, options: ReadOptions) -> Table:
         raise DiachronyError("The file is empty.")
     is_record = [line.startswith("{") and line.endswith("}") for line in top]
     if (len(top) > 1 and is_record[0]) or (file.suffix != ".json" and any(is_record) and not top[0].startswith("[")):
-        return _table(file, lambda: (_line_row(number, line) for number, line in lines()))
+        return _table(file, lambda: (_line_row(number, line, options) for number, line in lines()))
     records = _records(_parse(decode(file.read(), options.encoding)))
-    return _table(file, lambda: (_row(number, record) for number, record in enumerate(records, 1)))
+    return _table(file, lambda: (_row(number, record, options) for number, record in enumerate(records, 1)))
 
 
 def _table(file: SourceFile, rows: Callable[[], Iterator[Row]]) -> Table:
@@ -53,6 +54,8 @@ def _records(content: object) -> list[object]:
         return content
     if not isinstance(content, dict):
         raise DiachronyError("The JSON holds a single value. It should be an array of objects, one for each document.")
+    if services.is_openalex(content) or services.has_counts_only(content):
+        return [content]
     values = list(content.values())
     if values and all(isinstance(value, dict) for value in values):
         if count_known(content) >= 2 and len({tuple(value) for value in values}) == 1:  # Column by column, from pandas.
@@ -68,18 +71,19 @@ def _records(content: object) -> list[object]:
     return content[arrays[0]]
 
 
-def _line_row(number: int, line: str) -> Row:
+def _line_row(number: int, line: str, options: ReadOptions) -> Row:
     try:
-        return _row(number, _parse(line))
+        return _row(number, _parse(line), options)
     except DiachronyError as error:
         return Row(number, {}, str(error))
 
 
-def _row(number: int, record: object) -> Row:
+def _row(number: int, record: object, options: ReadOptions) -> Row:
     if not isinstance(record, dict):
         return Row(number, {}, 'The record is not an object such as {"date": "1791", "text": "..."}.')
     try:
-        return Row(number, dict(_flatten(record, "", 0)))
+        fault = services.COUNTS_ONLY if services.has_counts_only(record) and not options.text_column else None
+        return Row(number, dict(_flatten(services.plain_record(record), "", 0)), fault)
     except RecursionError:
         return Row(number, {}, str(too_deep()))
 

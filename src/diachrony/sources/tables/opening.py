@@ -11,7 +11,7 @@ from diachrony.sources.files import SourceFile, explain
 from diachrony.sources.metadata import columns
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
-from diachrony.sources.tables import delimited, frames, json_tables, spreadsheet
+from diachrony.sources.tables import delimited, frames, json_tables, services, spreadsheet, text_column
 from diachrony.sources.tables.grid import Table
 
 OPENERS = {
@@ -20,11 +20,12 @@ OPENERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], spreadsheet.open_table),
     **dict.fromkeys([".parquet", ".pq"], frames.open_table),
 }
+_NO_ABSTRACT = ("[No abstract available]", "No abstract available.")
 
 
 def open_table(file: SourceFile, options: ReadOptions) -> Table:
     """A file with an unknown ending, such as Excel's "Unicode text", is taken for CSV."""
-    return OPENERS.get(file.suffix, delimited.open_table)(file, options)
+    return services.plain_table(OPENERS.get(file.suffix, delimited.open_table)(file, options))
 
 
 def read_table(path: str | Path) -> pl.DataFrame:
@@ -44,10 +45,16 @@ def read_table(path: str | Path) -> pl.DataFrame:
 
 def read_rows(table: Table, options: ReadOptions, *, needs_date: bool) -> Iterator[Draft | Problem]:
     """One draft for each row. `needs_date` says that neither a metadata table nor the file's name can date them."""
-    text = columns.choose(table.columns, columns.TEXT, "text", options.text_column)
+    usable = table.columns if options.text_column else text_column.with_texts(table, columns.TEXT)
+    text = columns.choose(usable, columns.TEXT, "text", options.text_column)
     if text is None:
-        problem = "No column has a usual name for the text, and the table describes none of the other files."
-        raise columns.lacking(table.columns, problem, "--text-column")
+        in_vain = [name for key, name in table.columns.items() if key not in usable]
+        problem = (
+            f"The column {in_vain[0]!r} holds no running text" if in_vain else "No column has a usual name for the text"
+        )
+        raise columns.lacking(
+            table.columns, f"{problem}, and the table describes none of the other files.", "--text-column"
+        )
     fields = columns.Fields(table.columns, options, table.cells)
     if needs_date and not fields.dates:
         raise columns.lacking(table.columns, "No column has a usual name for the date.", "--date-column")
@@ -57,4 +64,5 @@ def read_rows(table: Table, options: ReadOptions, *, needs_date: bool) -> Iterat
         if row.fault:
             yield Problem(table.source, row.number, row.fault)
         else:
-            yield fields.describe(row.cells, Draft(row.cells.pop(text, ""), row=row.number))
+            cell = row.cells.pop(text, "")
+            yield fields.describe(row.cells, Draft("" if cell in _NO_ABSTRACT else cell, row=row.number))

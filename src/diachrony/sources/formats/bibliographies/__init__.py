@@ -1,0 +1,1 @@
+"""Bibliographic records. The abstract is the text."""

@@ -1,0 +1,1 @@
+"""E-books and the files of word processors."""

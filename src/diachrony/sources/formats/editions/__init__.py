@@ -1,0 +1,1 @@
+"""TEI, both GROBID's and that of scholarly editions."""

@@ -1,0 +1,1 @@
+"""The pages that OCR engines and libraries deliver."""

@@ -1,0 +1,71 @@
+"""How a few documents of each kind of file would be read."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from diachrony.errors import DiachronyError
+from diachrony.sources.cleaning.repairs import clean
+from diachrony.sources.files import SourceFile
+from diachrony.sources.formats import sniffing
+from diachrony.sources.options import ReadOptions
+from diachrony.sources.reading import Item, Sources
+from diachrony.sources.records import Document, Problem
+
+COLUMNS = {
+    **{"kind": str, "n_files": int, "file": str, "id": str, "date": str, "dated_by": str, "metadata": str},
+    **{"n_words": int, "first_words": str, "last_words": str, "problem": str, "remark": str},
+}
+_FILES, _DOCUMENTS, _MOST_TRIED, _WORDS, _LONGEST_WORDS = 3, 2, 200, 15, 200
+_ISO_LENGTHS = {"year": 4, "month": 7, "day": 10}
+
+
+def _kind(item: Item) -> str:
+    if not isinstance(item, SourceFile):
+        return "not read" if isinstance(item, Problem) else "frame"
+    with suppress(Exception):
+        if item.suffix == ".xml":
+            return f"xml <{sniffing.root_of(sniffing.start_of(item))}>"
+    return item.suffix.removeprefix(".") or "no ending"
+
+
+def _sample(sources: Sources, item: Item) -> list[Document | Problem]:
+    """Its first documents, and what was said of the file until then."""
+    found: dict[bool, list[Document | Problem]] = {True: [], False: []}
+    try:
+        for each in islice(sources.read([item]), _MOST_TRIED):
+            if isinstance(each, Document) and len(found[True]) == _DOCUMENTS:
+                break
+            found[isinstance(each, Document)].append(each)
+    except DiachronyError as error:
+        found[False].append(Problem(item.source, None, str(error).removeprefix(f"{item.source}: ")))
+    return found[True] + found[False][:_DOCUMENTS]
+
+
+def _fields(found: Document | Problem) -> dict[str, Any]:
+    if isinstance(found, Problem):
+        return {"id": found.id, "problem" if found.skipped else "remark": found.reason}
+    words = (found.text if found.tokens else clean(found.text).text).split()
+    return {
+        "id": found.id,
+        "date": found.date.day.isoformat()[: _ISO_LENGTHS[found.date.precision]],
+        "dated_by": f"{found.dated_by}: {found.date.written}",
+        "metadata": "; ".join(f"{name}: {value}" for name, value in found.metadata.items()),
+        "n_words": len(words),
+        "first_words": " ".join(words[:_WORDS])[:_LONGEST_WORDS],
+        "last_words": " ".join(words[-_WORDS:])[-_LONGEST_WORDS:],
+    }
+
+
+def preview(given: Sequence[Any], options: ReadOptions) -> Iterator[dict[str, Any]]:
+    """A row for each document or problem that is shown. The files are the first, middle and last of their kind."""
+    sources, kinds = Sources(given, replace(options, is_preview=True)), defaultdict(list)
+    for item in sources.items:
+        kinds[_kind(item)].append(item)
+    for kind, items in kinds.items():
+        for place in sorted({step * (len(items) - 1) // (_FILES - 1) for step in range(_FILES)}):
+            for found in _sample(sources, items[place]):
+                yield {"kind": kind, "n_files": len(items), "file": found.source, **_fields(found)}
