@@ -98,6 +98,10 @@ def test_annotated_columns(read_one, write, read):
         "air",
         "fix",
     ]
+    documents, _ = read(
+        write("1817.txt", "textID\tID\tword\tlemma\tPoS\n7\t1\tAirs\tair\tnn2\n9\t2\tFires\tfire\tnn2\n")
+    )
+    assert [(each.id, each.tokens.lemmas) for each in documents] == [("7", ["air"]), ("9", ["fire"])]
     line = "airs\tairs\tair\tNOUN\tNumber=Plur\t1\tnsubj\thave\tVERB\t-\t2\n"
     tokens = read_one("a.vert", f'<speech id="u" date="1791">\n{line}</speech>\n').tokens
     assert (tokens.lemmas, tokens.tags, tokens.universal_tags) == (["air"], None, ["NOUN"])
@@ -111,7 +115,7 @@ def test_annotated_columns(read_one, write, read):
 def test_a_file_of_many_records_is_never_one_document(write, read):
     for content in ("@@1 Fixed air.\n@@2 Fire.\n", "year\ttext\n1791\tFixed air.\n1792\tFire.\n"):
         assert [each.text for each in read(write("1791.txt", content))[0]] == ["Fixed air.", "Fire."]
-    documents, _ = read(write("a.ris", "TY  - JOUR\nAB  - Air\nPY  - 1791\nTY  - JOUR\nAB  - Fire\nPY  - 1792"))
+    documents, _ = read(write("a.ris", "TY  - JOUR\nAB  - Air\nPY  - 1791\nTY\xa0 – JOUR\nAB  - Fire\nPY  - 1792"))
     assert [each.text for each in documents] == ["Air", "Fire"]
 
 
@@ -155,7 +159,20 @@ def test_books(kind, read_one, refusal, write, read):
         assert any(read(write(f"1791.{kind}", zipped(BOOKS[kind] | {name: text[:start] + text[start + 5 :]}))))
 
 
-VOLUMES = """<collection><volume id="1"><meta><month>June</month><year>2018</year><venue>naacl</venue><doi>1</doi></meta>
+def test_a_text_saved_beside_its_original_keeps_its_id_and_is_read_once(write, read, tmp_path):
+    for name, content in {
+        "1791.txt": "air",
+        "1791.odt": zipped(BOOKS["odt"]),
+        "1791.png": "air",
+        "1792.png": "air",
+    }.items():
+        write(name, content)
+    documents, problems = read(tmp_path)
+    assert [each.id for each in documents] == ["1791"] and [each.skipped for each in problems] == [False, False, True]
+
+
+VOLUMES = """<collection><volume id="1"><meta><month>June</month><year>2018</year>
+<venue>naacl</venue><doi>1</doi></meta>
 <paper id="1"><title>On <b>A</b>ir</title><author><first>Ann</first><last>Lee</last></author><doi>2</doi>
 <abstract>We weigh <i>fixed</i> air with care.</abstract></paper>
 <paper id="2"><year>2017</year><abstract>Fire is hot and we say so.</abstract></paper></volume></collection>"""

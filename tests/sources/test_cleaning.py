@@ -127,7 +127,8 @@ def test_page_offsets_stay_ordered_and_inside_the_text(pages):
         "Air is fixed. Copyright (C) 2020, The Author(s). Published by Lee & Roe on behalf of the Society of Air.",
         "Air is fixed. (PsycINFO Database Record (c) 2019 APA, all rights reserved)",
         "Air is fixed.\n\nPublisher's Note\n\nLee remains neutral with regard to claims in maps.",
-        "Project Gutenberg's Air\n*** START OF THIS PROJECT GUTENBERG EBOOK AIR ***\n\nProduced by Ann\nLee\n\nAir is fixed."
+        "Project Gutenberg's Air\n*** START OF THIS PROJECT GUTENBERG EBOOK AIR ***\n\n"
+        "Produced by Ann\nLee\n\nAir is fixed."
         "\nEnd of the Project Gutenberg EBook\n*** END OF THIS PROJECT GUTENBERG EBOOK AIR ***\nThe licence.",
     ],
 )

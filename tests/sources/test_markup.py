@@ -148,7 +148,8 @@ def test_tei_neither_glues_nor_splits_words(read_one, body, text):
         ("<date>1791</date>", "<profileDesc><creation><date>2005</date></creation></profileDesc>", True),
         (
             "<date>1991</date>",
-            '</teiHeader><standOff><event type="premiere" when="1793"/><event type="print" when="1791"/></standOff><teiHeader>',
+            '</teiHeader><standOff><event type="premiere" when="1793"/>'
+            '<event type="print" when="1791"/></standOff><teiHeader>',
             True,
         ),
     ],
@@ -161,7 +162,8 @@ def test_the_date_of_the_work_wins(write, read, source, elsewhere, has_remark):
 
 def test_jats_keeps_subtitles_and_late_sections_and_no_footnote_in_its_title(read_one):
     article = """<article><front><article-meta><title-group><article-title>Air<fn><p>Funded.</p></fn></article-title>
-    <subtitle>Fixed</subtitle></title-group></article-meta></front><body><p>See <xref rid="f1">Figure 1</xref><xref>2</xref>.</p></body>
+    <subtitle>Fixed</subtitle></title-group></article-meta></front>
+    <body><p>See <xref rid="f1">Figure 1</xref><xref>2</xref>.</p></body>
     <back><sec><p>Methods.</p></sec></back></article>"""
     document = read_one("1791.xml", article)
     assert (document.text, document.metadata) == ("Air\n\nFixed\n\nSee Figure 1.\n\nMethods.", {"title": "Air"})

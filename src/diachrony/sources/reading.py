@@ -60,9 +60,10 @@ class Sources:
         options, files = self._options, [item for item in items if isinstance(item, SourceFile) and not _is_table(item)]
         if options.ocr and (scans := list(filter(readers.may_be_scan, files))):
             recognise(scans, options, run)
-        slow = list(filter(readers.is_slow, files))
+        # A preview stops early in a file, which a worker would read to its end.
+        slow = dict.fromkeys(() if options.is_preview else filter(readers.is_slow, files))
         parsed = chain.from_iterable(
-            run(readers.read_batch, ((batch, options) for batch in _batches(slow))) if slow else []
+            run(readers.read_batch, ((batch, options) for batch in _batches(list(slow)))) if slow else []
         )
         for item in items:
             if isinstance(item, Problem):
@@ -70,9 +71,7 @@ class Sources:
             elif isinstance(item, Table) or _is_table(item):
                 yield from self._reader.rows(item)
             else:
-                yield from self._reader.texts(
-                    item, next(parsed) if readers.is_slow(item) else readers.read_file(item, options)
-                )
+                yield from self._reader.texts(item, next(parsed) if item in slow else readers.read_file(item, options))
 
 
 def source_files(sources: Sequence[Any], options: ReadOptions) -> list[Path]:
@@ -98,7 +97,13 @@ def _list(sources: Sequence[Any], options: ReadOptions) -> tuple[list[Item], lis
             items.setdefault(item.source, sniffed(item) if isinstance(item, SourceFile) else item)
     companions = Companions([item for item in items.values() if isinstance(item, SourceFile)], options)
     own = [companions.repeats.get(item.source, item) for item in items.values() if item.source not in companions.parts]
-    return own, list(companions.parts.values())
+    return [_unless_image(item, options) for item in own], list(companions.parts.values())
+
+
+def _unless_image(item: Item, options: ReadOptions) -> Item:
+    if isinstance(item, SourceFile) and item.suffix in readers.IMAGES and not options.ocr:
+        return Problem(item.source, None, "An image needs OCR. Give --ocr.")
+    return item
 
 
 def _is_table(item: Item) -> bool:

@@ -21,10 +21,10 @@ _MARK = (
 )
 # A holder's name is capitalised words, years and stops, with only the smallest words between them.
 _SMALL = (
-    r"(?:of|the|and|for|by|on|behalf|in|part|de|du|des|für|und|et al|et|plc|an?|to|its"
+    r"(?:of|the|and|for|by|on|behalf|in|part|trading as|de|du|des|für|und|et al|et|plc|an?|to|its"
     r"|under|exclusive|licen[cs]ee?|authors?)"
 )
-_NAME = rf"(?:[A-ZÀ-Þ0-9&(©][^\s.]*|{_SMALL}\b[,;]?|[+,;-]|\(s\))"
+_NAME = rf"(?:[A-ZÀ-Þ0-9&(\[©][^\s.]*|{_SMALL}\b[,;]?|[+,;-]|\(s\))"
 _TERMS = (
     r"(?i:all\s+rights\s+(?:are\s+)?reserved[^.]{0,120}"
     r"|this\s+(?:article|work|is\s+an?)\s[^.]{0,80}?(?:open.access|licen[cs]e|copyright|public\s+domain)(?:[^.]|\.(?=\S)){0,400}"
@@ -33,10 +33,11 @@ _TERMS = (
 _CLAUSE = rf"\s{{0,3}}(?:{_TERMS}|{_NAME}(?:\s{{1,3}}{_NAME}){{0,24}}+)?(?:\.|[ \t]*(?=\n\n|\Z))"
 COPYRIGHT = re.compile(
     rf"(?:^|(?<=[.!?)\"”]))[ \t]{{0,3}}(?:{_MARK})(?:(?:{_CLAUSE}){{1,12}}| ?{_YEAR},? [A-Z]{{3,}}\b)[ \t]*"
+    r"|[ \t]?Copyright of [^\n]{1,200}? is the property of [^\n]{1,700}?\(Copyright applies to all Abstracts\.\)"
     rf"|[ \t]?\(PsycI(?:NFO|nfo) Database Record[^()]{{0,9}}(?:\(c\)[^()]{{0,60}})?\)\.?",
     re.MULTILINE,
 )
-COPYRIGHT_SIGNS = ("©", "opyright", "(c) ", "(C) ", "Published by ", "(PsycI")
+COPYRIGHT_SIGNS = ("©", "opyright", "(c) 19", "(c) 20", "(C) 19", "(C) 20", ") The Author", "Published by ", "(PsycI")
 
 _DISCLAIMERS = (
     r"[A-Z][\w ]{1,30}\s(?:remains|stays)\s+neutral\s+with\s+regard[^.]{1,150}\."

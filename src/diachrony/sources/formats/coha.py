@@ -24,7 +24,7 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
     """One draft for each numbered text."""
     for number, (name, lines) in enumerate(groupby(_numbered(file, options), lambda pair: pair[0]), 1):
         own = [line for _, line in lines if line.strip()]
-        rows = [line.rstrip("\n").split("\t")[-3:] for line in own]
+        rows = [line.rstrip("\n").split("\t") for line in own]
         is_annotated = 2 * sum(len(row) == 3 for row in rows) > len(rows)
         draft = _annotated(rows) if is_annotated else Draft(_NO_TEXT.sub(PARAGRAPH, "".join(own)).strip())
         draft.id, draft.row = None if name in file.stem.split("_") else name or None, number
@@ -34,18 +34,20 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
 
 def _numbered(file: SourceFile, options: ReadOptions) -> Iterator[tuple[str, str]]:
     """Each line with its text's number, which stands in a first column or on a line before."""
-    name = ""
+    name, n_numbers = "", None
     for line in stream_lines(file, options.encoding):
-        cells = line.replace("\0", "").split("\t")
-        if len(cells) > 3:
-            name = cells[0]
-        if len(cells) >= 3 and (mark := _MARK.match(f"{cells[-3]} ")):
+        cells = line.replace("\0", "").rstrip("\n").split("\t")
+        if n_numbers is None and len(cells) >= 3:
+            n_numbers = (
+                max(len(line.rstrip().split("\t")) - 3, 0) if cells[0].isdecimal() or cells[0] == "textID" else 0
+            )
+        if n_numbers:
+            name, cells = cells[0], cells[n_numbers:]
+        if mark := _MARK.match(f"{cells[0] if cells else ''} "):
             name = mark[1]
-        elif mark := _MARK.match(line):
-            name = mark[1]
-            yield name, line[mark.end() :]
-        elif name.isdecimal() or len(cells) <= 3:
-            yield name, "\t".join(cells)
+            yield name, cells[0][mark.end() :] + "\n"
+        elif name.isdecimal():
+            yield name, "\t".join(cells[:3]) + "\n"
 
 
 def _annotated(rows: list[list[str]]) -> Draft:

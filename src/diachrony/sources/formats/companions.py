@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from diachrony.sources.files import SourceFile
+from diachrony.sources.formats.readers import IMAGES
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
 lazy from diachrony.sources.formats.bibliographies import jstor
@@ -13,6 +14,7 @@ lazy from diachrony.sources.formats.speeches import parlamint
 
 # The richest first.
 _FORMS_OF_SITTING = [".vert", ".conllu", ".xml", ".parlamint"]
+_TEXTS, _ORIGINALS = (".txt", ".xml", ".hocr"), (".docx", ".odt", ".epub", *IMAGES)
 
 
 class Companions:
@@ -23,6 +25,7 @@ class Companions:
         self.repeats: dict[str, Problem] = {}
         self._of_mets([file for file in files if file.suffix == ".mets"], options)
         self._of_sittings([file for file in files if file.name.startswith("ParlaMint-")])
+        self._of_transcripts(files)
         self._add([jstor.description_of(file) for file in files if file.suffix == ".jstor"])
 
     def _add(self, parts: Sequence[SourceFile | None]) -> None:
@@ -47,6 +50,13 @@ class Companions:
                 self._repeat(file, owners[pages[0]])
             for page in pages:
                 owners.setdefault(page, file)
+
+    def _of_transcripts(self, files: Sequence[SourceFile]) -> None:
+        """A book or an image that has been saved as text, under the same name."""
+        texts = {file.source.removesuffix(file.name) + file.stem: file for file in files if file.suffix in _TEXTS}
+        for file in files:
+            if file.suffix in _ORIGINALS and (text := texts.get(file.source.removesuffix(file.name) + file.stem)):
+                self._repeat(file, text)
 
     def _of_sittings(self, files: list[SourceFile]) -> None:
         sittings = defaultdict(list)

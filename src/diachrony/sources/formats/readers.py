@@ -10,6 +10,7 @@ from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
 lazy from diachrony.sources.formats.speeches import parlamint
 
+IMAGES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2")
 _READERS = {
     **dict.fromkeys([".txt", ".text"], "text"),
     **dict.fromkeys([".md", ".markdown"], "markdown"),
@@ -21,7 +22,7 @@ _READERS = {
     **dict.fromkeys([".ris", ".isi", ".ciw", ".nbib", ".medline"], "bibliographies.tagged"),
     **dict.fromkeys([".bib", ".bibtex"], "bibliographies.bibtex"),
     **dict.fromkeys([".jstor", ".ngrams"], "bibliographies.jstor"),
-    **dict.fromkeys([".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2"], "scans.images"),
+    **dict.fromkeys(IMAGES, "scans.images"),
     ".pubmed": "bibliographies.pubmed",
     ".parlamint": "speeches.parlamint",
     ".mets": "layouts.mets",

@@ -17,7 +17,7 @@ _TEXT_FILES = {
     ".nbib": r"PMID- \d+\n",
     ".bib": r"(?:.*\n){0,5}@[A-Za-z]+\{[^\n]*,\s*[\w-]+ *= *[{\"\d]",
     ".jstor": r"<plain_text>",
-    ".coha": r"(?:@@|##)\d+\s|textID\t|(?:\d+\t\d+\t(?:[^\t\n]*\t){2}[^\t\n]*\n){3}",
+    ".coha": r"(?:.*\n){0,4}(?:@@|##\d{3})\d+\s|textID\t|(?:\d+\t\d+\t(?:[^\t\n]*\t){2}[^\t\n]*\n){3}",
     ".tsv": r"PT\tAU\t",
     ".jsonl": r"\{\".*\}\n\{\"",
     ".parlamint": r"ParlaMint-\S+\t",
@@ -31,7 +31,7 @@ _COUNT_LINE = re.compile(r"[^\t]{1,60}\t\d+")
 def start_of(file: SourceFile) -> str:
     """Enough to see tags and names, which are ASCII in every encoding."""
     head = file.head(_BYTES).replace(b"\0", b"").decode("ascii", "replace")
-    return head.replace("\r\n", "\n").lstrip("\ufffd \n")
+    return re.sub(r" *(?:\r\n?|\n)", "\n", head).lstrip("\ufffd \n")
 
 
 def root_of(start: str) -> str:

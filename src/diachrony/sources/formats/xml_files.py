@@ -45,8 +45,6 @@ def _read(root: Element, file: SourceFile, options: ReadOptions) -> Iterator[Dra
         yield from _editions(documents, file, options)
     elif name in ("teicorpus", "listperson", "listorg", "taxonomy"):
         raise DiachronyError("It describes a corpus or its people, and holds no text.")
-    elif options.text and not options.record:
-        yield from any_xml.read_records([root], options)
     else:
         raise unknown_dialect(root)
 
@@ -67,8 +65,9 @@ def _documents(root: Element) -> Iterator[Element]:
     while waiting:
         element = waiting.pop()
         parts = {name_of(child) for child in element}
-        needed = {"front"} if name_of(element) == "article" else {"teiheader", "text"}
-        if name_of(element) in _READERS and parts & needed and "tei" not in parts:
+        is_other_article = name_of(element) == "article" and "front" not in parts and parts - {"body", "back"}
+        has_parts = parts & {"teiheader", "text", "front", "body"} and "tei" not in parts
+        if name_of(element) in _READERS and has_parts and not is_other_article:
             yield element
         else:
             waiting += reversed(element)

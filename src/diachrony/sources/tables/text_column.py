@@ -6,7 +6,7 @@ from itertools import islice
 from diachrony.sources.metadata import columns
 from diachrony.sources.tables.grid import Table
 
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS, _SAMPLED_LETTERS = 30, 300
 _NO_WORDS = re.compile(r"[\W\d_]+|https?://\S+|[^\n]{1,200}\.(?:txt|pdf|xml|html?|docx?)|(?i:true|false)")
 # Names that also go over categories, such as the body of a parliament or the number of an article.
 _AMBIGUOUS = {
@@ -26,7 +26,7 @@ _WORDS_OF_LABEL = 4
 
 
 def _holds_text(key: str, sample: list[dict[str, str]]) -> bool:
-    values = [value for cells in sample if (value := cells.get(key, "").strip())]
+    values = [value for cells in sample if (value := cells.get(key, "").strip()[:_SAMPLED_LETTERS])]
     if not values:
         return True
     if 2 * sum(bool(_NO_WORDS.fullmatch(value)) for value in values) > len(values):

@@ -14,6 +14,8 @@ from diachrony.sources.formats.text import stream_lines
 from diachrony.sources.options import ReadOptions
 
 _Record = dict[str, list[str]]
+# A word processor changes the spaces and the dash.
+_RETYPED_TAG = re.compile(r"^([A-Z][A-Z0-9])\s\s[-–—]\s?")
 
 
 class _MedlineParser(rispy.RisParser):
@@ -81,7 +83,8 @@ def _records(lines: Iterator[str], dialect: _Dialect) -> Iterator[_Record]:
     parser, tag = dialect.parser(), ""
     record: _Record | None = None
     for line in lines:
-        found, content = parser.parse_line(line.removeprefix("\ufeff").rstrip("\n")) if line.strip() else (None, "")
+        line = _RETYPED_TAG.sub(r"\1  - ", line.removeprefix("\ufeff").rstrip("\n"))
+        found, content = parser.parse_line(line) if line.strip() else (None, "")
         if found in (parser.START_TAG, parser.END_TAG):
             if record is not None:
                 yield record

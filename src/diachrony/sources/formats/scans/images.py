@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from diachrony.errors import DiachronyError
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile
 from diachrony.sources.formats.layouts.pages import draft_of
@@ -11,6 +10,4 @@ from diachrony.sources.options import ReadOptions
 
 
 def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
-    if not options.ocr:
-        raise DiachronyError("An image needs OCR. Give --ocr.")
     yield draft_of(ocr.pages_of(file, None, options))
