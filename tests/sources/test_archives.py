@@ -51,8 +51,8 @@ def test_mets_gives_articles_with_their_printed_pages(write, tmp_path, packed):
         write(f"in/{name}", content)
     corpus = dy.ingest(tmp_path / "in", out=tmp_path / "corpus", workers=1)
     assert corpus.documents.select("id", "type", "journal").rows() == [
-        ("mets:a1", "article", "The Post"),
-        ("mets:a2", "advertisement", "The Post"),
+        ("mets:1", "article", "The Post"),
+        ("mets:2", "advertisement", "The Post"),
     ]
     lines = dy.concordance(corpus, "phlogiston|soap|post|head").lines
     assert lines.select("match", "page", "date").rows() == [
@@ -64,7 +64,7 @@ def test_mets_gives_articles_with_their_printed_pages(write, tmp_path, packed):
 def test_mets_brings_its_pages_along_and_says_which_are_missing(write, read):
     path, first = write("mets.xml", METS), write("text/1.xml", ISSUE["text/1.xml"])
     documents, problems = read(path)
-    assert [document.id for document in documents] == ["mets:a1"] and "text/2.xml" in problems[0].reason
+    assert [document.id for document in documents] == ["mets:1"] and "text/2.xml" in problems[0].reason
     assert source_files([path], ReadOptions()) == [path, first]
 
 

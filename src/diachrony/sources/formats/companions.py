@@ -10,6 +10,7 @@ from diachrony.sources.options import ReadOptions
 from diachrony.sources.records import Problem
 lazy from diachrony.sources.formats.bibliographies import jstor
 lazy from diachrony.sources.formats.layouts.mets_structure import Structure
+lazy from diachrony.sources.formats.layouts.page_files import holds_page
 lazy from diachrony.sources.formats.speeches import parlamint
 
 # The richest first.
@@ -42,7 +43,8 @@ class Companions:
             with suppress(Exception):  # A broken file is reported when its turn comes.
                 structure = Structure(file, options)
                 if pages := [page.source for page, _ in structure.page_files.values() if page]:
-                    self._add(list(map(structure.beside, structure.locations.values())))
+                    named = filter(None, map(structure.beside, structure.locations.values()))
+                    self._add([each for each in named if each.suffix in (".pdf", *IMAGES) or holds_page(each)])
                     found.append((len(structure.articles), len(pages), file, pages))
         owners: dict[str, SourceFile] = {}
         for *_, file, pages in sorted(found, key=lambda each: each[:2], reverse=True):

@@ -10,11 +10,11 @@ from diachrony.sources.metadata.columns import count_known
 _BYTES, _LINES = 4096, 40
 _ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)", re.DOTALL)
 _BY_ROOT = {"mets": ".mets", "pubmedarticleset": ".pubmed", "pubmedarticle": ".pubmed"}
-_HOCR = re.compile(r"""class=["']ocr_page|name=["']ocr-(?:system|capabilities)""")
+HOCR = re.compile(r"""class=["']ocr_page|name=["']ocr-(?:system|capabilities)""")
 _TEXT_FILES = {
     ".ris": r"(?:.*\n){0,8}TY  - .*\n\s*[A-Z][A-Z0-9]  -",
-    ".isi": r"FN .*\nVR |PT [A-Z]\n[A-Z][A-Z0-9] ",
-    ".nbib": r"PMID- \d+\n",
+    ".isi": r"FN .*\nVR |PT [A-Z] *\n[A-Z][A-Z0-9] ",
+    ".nbib": r"PMID- \d+ *\n",
     ".bib": r"(?:.*\n){0,5}@[A-Za-z]+\{[^\n]*,\s*[\w-]+ *= *[{\"\d]",
     ".jstor": r"<plain_text>",
     ".coha": r"(?:.*\n){0,4}(?:@@|##\d{3})\d+\s|textID\t|(?:\d+\t\d+\t(?:[^\t\n]*\t){2}[^\t\n]*\n){3}",
@@ -31,7 +31,7 @@ _COUNT_LINE = re.compile(r"[^\t]{1,60}\t\d+")
 def start_of(file: SourceFile) -> str:
     """Enough to see tags and names, which are ASCII in every encoding."""
     head = file.head(_BYTES).replace(b"\0", b"").decode("ascii", "replace")
-    return re.sub(r" *(?:\r\n?|\n)", "\n", head).lstrip("\ufffd \n")
+    return head.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufffd \n")
 
 
 def root_of(start: str) -> str:
@@ -46,7 +46,7 @@ def sniffed(file: SourceFile) -> SourceFile:
             found = _of_text(start_of(file), file)
         elif file.suffix in (".xml", ".html", ".htm", ".xhtml"):
             start = start_of(file)
-            found = ".hocr" if _HOCR.search(start) else _BY_ROOT.get(root_of(start))
+            found = ".hocr" if HOCR.search(start) else _BY_ROOT.get(root_of(start))
     return replace(file, read_as=found) if found else file
 
 

@@ -32,13 +32,14 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Problem]:
             pages[name].number = number or pages[name].number
         except Exception as error:
             yield Problem(file.source, None, f"Its page {structure.locations[name]} was not read. {explain(error)}")
+    unread = structure.page_files.keys() - pages
     whole = _fields(structure.of_whole)
     left = {name: set(range(len(page.words))) for name, page in pages.items()}
     n_words = sum(map(len, left.values()))
     for number, article in enumerate(structure.articles, 1):
         draft = draft_of(_parts(structure, article, pages, left))
-        lacks_page = any(area.file in structure.page_files.keys() - pages for area in structure.areas(article))
-        draft.id, draft.row = f"{file.stem}:{article.get('ID', number)}", number
+        lacks_page = any(area.file in unread for area in structure.areas(article))
+        draft.row = number
         if lacks_page:
             draft.notes.append("A part of it is on a page that was not read.")
         if draft.text or not lacks_page:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from diachrony.sources.files import SourceFile
-from diachrony.sources.formats.layouts.page_files import ENDINGS
+from diachrony.sources.formats.layouts.page_files import ENDINGS, holds_page
 from diachrony.sources.formats.layouts.pages import page_number
 from diachrony.sources.formats.markup import Element, decode_markup, find, parse_xml
 from diachrony.sources.options import ReadOptions
@@ -51,6 +51,7 @@ class Structure:
     def page_files(self) -> dict[str, tuple[SourceFile | None, int | None]]:
         """By its id, one file of text for each page, or None if that is not here, with the page's number."""
         texts = {name: self.beside(place) for name, place in self.locations.items() if place.lower().endswith(ENDINGS)}
+        texts = {name: file for name, file in texts.items() if file is None or holds_page(file)}
         in_articles = {area.file for article in self.articles for area in self.areas(article) if area.begin}
         found = {}
         for division in self.root.iter("{*}div"):

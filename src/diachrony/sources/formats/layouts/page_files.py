@@ -5,15 +5,21 @@ from diachrony.sources.files import SourceFile
 from diachrony.sources.formats.layouts import alto, hocr, page_xml
 from diachrony.sources.formats.layouts.pages import Page
 from diachrony.sources.formats.markup import decode_markup, name_of, parse_xml
+from diachrony.sources.formats.sniffing import HOCR, root_of, start_of
 from diachrony.sources.options import ReadOptions
 
 READERS = {"alto": alto.pages, "pcgts": page_xml.pages}
 ENDINGS = (".xml", ".alto", ".hocr", ".html")
 
 
+def holds_page(file: SourceFile) -> bool:
+    start = start_of(file)
+    return root_of(start) in READERS or bool(HOCR.search(start))
+
+
 def pages_in(file: SourceFile, options: ReadOptions) -> list[Page]:
     markup = decode_markup(file.read(), options.encoding)
-    if "ocr_page" in markup[:10_000]:
+    if HOCR.search(markup, 0, 10_000):
         return hocr.pages(markup)
     root = parse_xml(markup)[0]
     if name_of(root) not in READERS:
