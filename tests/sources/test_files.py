@@ -1,20 +1,11 @@
 import gzip
-import io
-import zipfile
 
 import pytest
+from examples_of_formats import zipped
 
 from diachrony.errors import DiachronyError
 from diachrony.sources import limits
 from diachrony.sources.files import split_ending
-
-
-def archive(members):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
-        for name, content in members.items():
-            packed.writestr(name, content)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -27,7 +18,7 @@ def test_endings(name, parts):
 
 def test_archives_are_read_in_place(write, read):
     members = {"1791/a.txt": "air", "b_1792.txt.gz": gzip.compress(b"fire"), "__MACOSX/._a.txt": "x", "in.zip": "x"}
-    path = write("all.zip", archive(members))
+    path = write("all.zip", zipped(members))
     documents, problems = read(path)
     assert [(each.source, each.text) for each in documents] == [
         (f"{path}/1791/a.txt", "air"),
@@ -71,12 +62,12 @@ def test_a_source_that_is_not_there_raises(read, tmp_path, name):
 def test_limits_of_expansion_and_size(refusal, monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1000)
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 5000)
-    assert "200 times" in refusal("1791.zip", archive({"a.txt": "a" * 10**6}))
+    assert "200 times" in refusal("1791.zip", zipped({"a.txt": "a" * 10**6}))
     assert "200 times" in refusal("1791.csv.gz", gzip.compress(b"a" * 10**6))
     assert "larger than" in refusal("1791.txt", "a" * 5001)
 
 
 def test_the_day_of_a_download_dates_nothing(refusal, read_one):
-    assert "no date" in refusal("download_2024.zip", archive({"a.txt": "air"}))
+    assert "no date" in refusal("download_2024.zip", zipped({"a.txt": "air"}))
     assert "no date" in refusal("export_2024/a.txt", "air")
-    assert read_one("1791.zip", archive({"a.txt": "air"})).date.day.year == 1791
+    assert read_one("1791.zip", zipped({"a.txt": "air"})).date.day.year == 1791
