@@ -53,7 +53,8 @@ def test_a_planted_feature_leads_and_random_dates_give_nothing(make):
 
 def test_grammar_is_named_in_words_and_brackets_do_not_lead(make):
     early, late = "The acid was heated in the flask. ", "We thank you (see the table) (and the plate). "
-    result = dy.divergence(make([early * 3 + late * (year >= 30) * (1 + year % 2) for year in range(60)]), unit="pos3")
+    corpus = make([early * 3 + late * (year >= 30) * (1 + year % 2) for year in range(60)])
+    result = dy.divergence(corpus, unit="pos3", all_tokens=True)
     names = dict(result.at(1830).select("feature", "name").rows())
     assert names["PRP VBP PRP"] == "pronoun + present verb + pronoun"
     assert "pronoun + present verb + pronoun, as in “We thank you”" in result.findings[0]

@@ -28,6 +28,6 @@ ODD = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_study_of_an_odd_corpus(name, tmp_path):
     by = "journal" if "groups" in name else None
-    study = dy.study(ODD[name], out=tmp_path, term="current", model=ENCODER, by=by, workers=1)
+    study = dy.study(ODD[name], out=tmp_path, text_column="text", term="current", model=ENCODER, by=by, workers=1)
     assert "info" in study.results and len(study.results) + len(study.problems) >= 8
     assert "nan" not in " ".join(finding for result in study.results.values() for finding in result.findings).split()

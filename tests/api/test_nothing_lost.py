@@ -85,6 +85,8 @@ CELLS = st.text("'=+-@5.a\",;", min_size=1, max_size=5)
 def test_an_exported_table_reads_back_the_same(tmp_path_factory, rows, kind):
     folder = tmp_path_factory.mktemp("export")
     frame = pl.DataFrame(rows, ["id", "text", "@by"], orient="row").with_columns(year=1800)
-    first = dy.ingest(frame, out=folder / "first", workers=1)
-    second = dy.ingest(dy.export(first, out=folder / f"all.{kind}"), out=folder / "second", workers=1)
+    first = dy.ingest(frame, out=folder / "first", text_column="text", workers=1)
+    second = dy.ingest(
+        dy.export(first, out=folder / f"all.{kind}"), out=folder / "second", text_column="text", workers=1
+    )
     assert second.documents.select("id", "@by", "digest").equals(first.documents.select("id", "@by", "digest"))

@@ -126,6 +126,12 @@ def test_a_column_is_the_text_only_if_it_holds_text(write, read_one, read):
         read(write("a.csv", "year,text,lemma,pos\n1791,airs,air,NOUN\n"))
 
 
+def test_bibtex_gives_letters_for_latex(read_one):
+    abstract = r"Fran\c cois \emph{fixed air} \& {CO} cost $5, or 5\% of $a \leq b$."
+    document = read_one("a.bib", f"@book{{a, year = {{1791}}, abstract = {{{abstract}}}}}")
+    assert document.text == r"François fixed air & CO cost $5, or 5% of $a \leq b$."
+
+
 def test_jstor(write, read, read_one, refusal, tmp_path):
     write(
         "dfr/ocr/a.txt", '<plain_text><page sequence="1">Air & fire.</page><page sequence="2">Gas.</page></plain_text>'

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import bibtexparser
 from bibtexparser.model import DuplicateBlockKeyBlock, DuplicateFieldKeyBlock, Entry, ParsingFailedBlock
@@ -18,9 +19,10 @@ from diachrony.sources.records import Problem
 # What they would log is in the account of the file.
 for _name in ("bibtexparser", "pylatexenc"):
     logging.getLogger(_name).addHandler(logging.NullHandler())
-_LATEX = LatexNodes2Text(math_mode="verbatim")
+_LATEX = LatexNodes2Text()
 # Exporters leave these bare, and LaTeX would read a comment, a column or a formula.
-_BARE = re.compile(r"(?<!\\)(?:[%&#]|\$(?=\d)(?![^$ ]*\$))")
+_BARE = re.compile(r"(?<!\\)[%&#$]")
+_WITH_LATEX = re.compile(r"(?<!\S)(?:(\$[^$\d][^$]{0,200}\$\S*)|[^\s\\{}~]*+[\\{}~](?:(?<=\\[cvuHkr]) |\S)*)")
 
 
 def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Problem]:
@@ -36,11 +38,14 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft | Problem]:
             yield Problem(file.source, line, "The entry is not valid BibTeX. Check its braces and commas.")
 
 
+@lru_cache(maxsize=10_000)
+def _decoded(word: str) -> str:
+    return str(_LATEX.latex_to_text(_BARE.sub(r"\\\g<0>", word)))
+
+
 def _plain(value: object) -> str:
-    text = " ".join(str(value).split())
-    if re.search(r"[\\{~]", text):
-        text = _LATEX.latex_to_text(_BARE.sub(r"\\\g<0>", text))
-    return text
+    """Only the words that hold LaTeX go through its parser, which is slow. Formulas are left for cleaning."""
+    return _WITH_LATEX.sub(lambda match: match[0] if match[1] else _decoded(match[0]), " ".join(str(value).split()))
 
 
 def _draft(entry: Entry, line: int, options: ReadOptions) -> Draft:
