@@ -123,6 +123,7 @@ def test_page_offsets_stay_ordered_and_inside_the_text(pages):
     [
         "© 1989 IEEE. Air is fixed.",
         "© 1989 IEEE Air is fixed.",
+        "This article is licensed under a Creative Commons 4.0 licence.\nSee this licence online. Air is fixed.",
         "© 2015 Elsevier B.V. All rights reserved.Air is fixed.",
         "Air is fixed. Copyright (C) 2020, The Author(s). Published by Lee & Roe on behalf of the Society of Air.",
         "Air is fixed. (PsycINFO Database Record (c) 2019 APA, all rights reserved)",
@@ -139,7 +140,12 @@ def test_notices_go_and_are_counted(written):
 
 @pytest.mark.parametrize(
     "written",
-    ["Copyright law is old. (c) Air is fixed.", "The sign © 1989 IEEE is read.", "Project Gutenberg is a library."],
+    [
+        "Copyright law is old. (c) Air is fixed.",
+        "The sign © 1989 IEEE is read.",
+        "Project Gutenberg is a library.",
+        "This work is about Creative Commons.",
+    ],
 )
 def test_prose_about_copyright_stays(written):
     assert clean(written).text == written

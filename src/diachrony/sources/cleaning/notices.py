@@ -39,6 +39,16 @@ COPYRIGHT = re.compile(
 )
 COPYRIGHT_SIGNS = ("©", "opyright", "(c) 19", "(c) 20", "(C) 19", "(C) 20", ") The Author", "Published by ", "(PsycI")
 
+# A stop within 4.0 or an address ends no sentence.
+_IN_SENTENCE = r"(?:[^.]|\.(?=\S))"
+OPEN_LICENCE = re.compile(
+    r"(?:Open\s+Access\s+)?"
+    r"(?:This\s+(?:article|work|paper)\s+is|This\s+is\s+an\s+[Oo]pen.[Aa]ccess|Published\s+by)\s"
+    rf"{_IN_SENTENCE}{{0,80}}?under\s{_IN_SENTENCE}{{0,40}}?Creative\s+Commons{_IN_SENTENCE}{{0,600}}+\."
+    rf"(?:\s+(?={_IN_SENTENCE}{{0,200}}?(?:Creative\s+Commons|this\s+licen[cs]e|must\s+maintain\s+attribution))"
+    rf"{_IN_SENTENCE}{{1,600}}+\.){{0,5}}"
+)
+
 _DISCLAIMERS = (
     r"[A-Z][\w ]{1,30}\s(?:remains|stays)\s+neutral\s+with\s+regard[^.]{1,150}\."
     r"|All\s+claims\s+expressed\s+in\s+this\s+article[^.]{1,300}\.[^.]{1,300}\."

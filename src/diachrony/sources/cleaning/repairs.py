@@ -108,7 +108,11 @@ def clean(text: str, page_offsets: Sequence[int] = (), spelling: Spelling | None
 def _remove_notices(cleaned: Cleaned) -> None:
     if "project gutenberg" in cleaned.text[:1000].lower():
         cleaned.replace(notices.GUTENBERG, _between_parts, "licences and publishers' notices")
-    for signs, pattern in [(notices.COPYRIGHT_SIGNS, notices.COPYRIGHT), (["Publisher"], notices.PUBLISHERS_NOTE)]:
+    for signs, pattern in [
+        (["Commons"], notices.OPEN_LICENCE),
+        (notices.COPYRIGHT_SIGNS, notices.COPYRIGHT),
+        (["Publisher"], notices.PUBLISHERS_NOTE),
+    ]:
         if cleaned.holds(signs):
             cleaned.replace(pattern, _gap, "licences and publishers' notices")
 
