@@ -118,7 +118,8 @@ def read_into(
     stored = ingesting.claim_folder(folder)
     # A study's options say all there is to say, so that its run.json can repeat it.
     settings = _settings(None if mode in ("mirror", "extend") else stored, language, pipeline, spelling, standardise)
-    options, fingerprint = _read_options(given, settings.language, **reading), None
+    options = _read_options(given, settings.language, **reading)
+    fingerprint = None
     if all(isinstance(source, str | Path) for source in given):
         files = [
             (path, path.stat().st_size, path.stat().st_mtime_ns)

@@ -1,7 +1,8 @@
 """What one reader finds in a file, before metadata tables and file names have their say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from diachrony.errors import DiachronyError
 from diachrony.sources.dates.parsing import parse_date
@@ -27,6 +28,10 @@ class Draft:
     page_offsets: list[int] = field(default_factory=list)
     tokens: ImportedTokens | None = None
     notes: list[str] = field(default_factory=list)
+
+    def take_pages(self, pages: Sequence[str]) -> None:
+        """Use these as the text, and note where each starts."""
+        self.text, self.page_offsets = "".join(pages), list(accumulate(map(len, pages[:-1]), initial=0))
 
     def describe(self, **fields: str | None) -> None:
         """Add those fields that have a value."""

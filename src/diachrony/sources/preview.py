@@ -20,7 +20,6 @@ COLUMNS = {
     **{"n_words": int, "first_words": str, "last_words": str, "problem": str, "remark": str},
 }
 _FILES, _DOCUMENTS, _MOST_TRIED, _WORDS, _LONGEST_WORDS = 3, 2, 200, 15, 200
-_ISO_LENGTHS = {"year": 4, "month": 7, "day": 10}
 
 
 def _kind(item: Item) -> str:
@@ -34,15 +33,19 @@ def _kind(item: Item) -> str:
 
 def _sample(sources: Sources, item: Item) -> list[Document | Problem]:
     """Its first documents, and what was said of the file until then."""
-    found: dict[bool, list[Document | Problem]] = {True: [], False: []}
+    documents: list[Document] = []
+    problems: list[Problem] = []
     try:
         for each in islice(sources.read([item]), _MOST_TRIED):
-            if isinstance(each, Document) and len(found[True]) == _DOCUMENTS:
+            if isinstance(each, Problem):
+                problems.append(each)
+            elif len(documents) < _DOCUMENTS:
+                documents.append(each)
+            else:
                 break
-            found[isinstance(each, Document)].append(each)
     except DiachronyError as error:
-        found[False].append(Problem(item.source, None, str(error).removeprefix(f"{item.source}: ")))
-    return found[True] + found[False][:_DOCUMENTS]
+        problems.append(Problem(item.source, None, str(error).removeprefix(f"{item.source}: ")))
+    return [*documents, *problems[:_DOCUMENTS]]
 
 
 def _fields(found: Document | Problem) -> dict[str, Any]:
@@ -51,7 +54,7 @@ def _fields(found: Document | Problem) -> dict[str, Any]:
     words = (found.text if found.tokens else clean(found.text).text).split()
     return {
         "id": found.id,
-        "date": found.date.day.isoformat()[: _ISO_LENGTHS[found.date.precision]],
+        "date": found.date.iso,
         "dated_by": f"{found.dated_by}: {found.date.written}",
         "metadata": "; ".join(f"{name}: {value}" for name, value in found.metadata.items()),
         "n_words": len(words),

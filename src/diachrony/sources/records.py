@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Precision = Literal["year", "month", "day"]
+_ISO_LENGTHS = {"year": 4, "month": 7, "day": 10}
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class Date:
     day: datetime.date
     precision: Precision
     written: str
+
+    @property
+    def iso(self) -> str:
+        """As finely as it is known: 1791, 1791-03 or 1791-03-04."""
+        return self.day.isoformat()[: _ISO_LENGTHS[self.precision]]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _PRIVATE = {
     **{"\uf532": "as", "\uf533": "is", "\uf534": "us", "\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü"},
 }
 _PRIVATE_USE = re.compile(f"[{''.join(_PRIVATE)}]")
-_SUPERSCRIPT_E = re.compile("([aouAOU])\u0364")
+_SUPERSCRIPT_E = re.compile("[aouAOU]\u0364")
 _LONG_S = re.compile(f"[{LONG_S}]")
 # A sentence goes on over a page break, whatever blank lines stand around it.
 _PAGE_BREAK = re.compile(r"(?<!\s)\s*\f\s*")
@@ -144,7 +144,7 @@ _CHARACTER_RULES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str
     ("\xad", _SOFT_HYPHEN, lambda match: "", "soft hyphens"),
     (LIGATURES, _LIGATURE, lambda match: plain(match[0]), "ligatures"),
     ("".join(_PRIVATE), _PRIVATE_USE, lambda match: _PRIVATE[match[0]], "ligatures"),
-    ("\u0364", _SUPERSCRIPT_E, lambda match: unicodedata.normalize("NFC", f"{match[1]}\u0308"), "old umlauts"),
+    ("\u0364", _SUPERSCRIPT_E, lambda match: plain(match[0]), "old umlauts"),
     (LONG_S, _LONG_S, lambda match: plain(match[0]), "long s characters"),
 ]
 

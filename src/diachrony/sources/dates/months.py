@@ -1,5 +1,6 @@
 """Dates in any language, put into English words by the names that Unicode's locale data give."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from functools import cache
@@ -19,11 +20,11 @@ LANGUAGES = """
 
 
 def unaccented(text: str) -> str:
-    return "".join(each for each in unicodedata.normalize("NFKD", text.lower()) if not "\u0300" <= each <= "\u036f")
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def _words(text: str) -> list[str]:
-    return list(regex.findall(r"[\p{L}\p{M}]+|\d+", unaccented(text)))
+    return list(regex.findall(r"[\p{L}\p{M}]+|\d+", unaccented(text.lower())))
 
 
 @cache

@@ -3,7 +3,6 @@
 import calendar
 import datetime
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,7 @@ from functools import cached_property, lru_cache
 
 from diachrony.errors import DiachronyError
 from diachrony.sources.dates import imprints
-from diachrony.sources.dates.months import in_english
+from diachrony.sources.dates.months import in_english, unaccented
 from diachrony.sources.options import DateOrder, NeedsOption
 from diachrony.sources.records import Date, Precision
 
@@ -121,6 +120,11 @@ def _parse(written: str, order: DateOrder | None, language: str | None) -> Date:
         raise DiachronyError(f"{written!r} is not a date in the calendar of the years 1 to 9999{reading}.") from None
 
 
+def from_parts(year: str, month: str, day: str) -> str:
+    """A date as `parse_date` reads it, from a month that is a number or a name. The day may be empty."""
+    return "-".join(filter(None, [year, month.zfill(2), day])) if month.isdigit() else f"{day} {month} {year}".strip()
+
+
 def last_day(value: object) -> datetime.date:
     """The last day that `value` covers: of its year, month or decade, or of the end of its range."""
     written = str(value).strip()
@@ -150,7 +154,7 @@ def _range_end(text: str, start: Date) -> Date:
 def _simplify(written: str) -> str:
     text = written.lower()
     if not text.isascii():
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        text = unaccented(text)
         text = re.sub("[‐−]", "-", text).replace("—", "–").replace("’", "'")
     return " ".join(_FILLERS.sub("", _TIME.sub("", text)).split()).strip(" .,")
 

@@ -17,7 +17,6 @@ from diachrony.sources.records import Date, Document, ImportedTokens
 EMPTY = "_"
 PARAGRAPH = "\n\n"
 _ESCAPE = re.compile(r"_x([0-9A-F]{4}|[01][0-9A-F]{5})_")
-_ISO_LENGTHS = {"year": 4, "month": 7, "day": 10}
 
 
 def lay_out(words: Sequence[str], gaps: Sequence[str]) -> tuple[str, list[int], list[int]]:
@@ -106,7 +105,7 @@ def _written_date(date: Date) -> str:
     with suppress(DiachronyError):
         if parse_date(date.written) == date:
             return date.written
-    return date.day.isoformat()[: _ISO_LENGTHS[date.precision]]
+    return date.iso
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from diachrony.sources.dates.parsing import from_parts
 from diachrony.sources.drafts import Draft
 from diachrony.sources.formats.markup import Element, Role, find, flatten, one_line, roles
 from diachrony.sources.options import ReadOptions
@@ -93,5 +94,5 @@ def _date(root: Element, draft: Draft, options: ReadOptions) -> None:
 def _spellings(date: Element) -> Iterator[str]:
     year, month, day = (_text(date, part) for part in ("year", "month", "day"))
     if year and month:
-        yield "-".join(filter(None, [year, month.zfill(2), day])) if month.isdigit() else f"{day} {month} {year}"
+        yield from_parts(year, month, day)
     yield from filter(None, [date.get("iso-8601-date"), year, _text(date, "string-date")])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
 from diachrony.errors import DiachronyError
 from diachrony.sources.drafts import Draft
@@ -14,7 +13,7 @@ from diachrony.sources.options import ReadOptions
 
 # These files are not XML: they leave & and < bare.
 _PAGE_MARK, _OTHER_MARK = re.compile(r"<page(?: [^<>]*)?>"), re.compile(r"</page>|</?plain_text>")
-COUNTS_ONLY = "It has counts of words and no text. Ask JSTOR for the full text."
+_COUNTS_ONLY = "It has counts of words and no text. Ask JSTOR for the full text."
 
 
 def description_of(file: SourceFile) -> SourceFile | None:
@@ -23,10 +22,10 @@ def description_of(file: SourceFile) -> SourceFile | None:
 
 def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
     if file.suffix == ".ngrams":
-        raise DiachronyError(COUNTS_ONLY)
+        raise DiachronyError(_COUNTS_ONLY)
     before, *pages = (_OTHER_MARK.sub("", part) for part in _PAGE_MARK.split(decode(file.read(), options.encoding)))
-    pages = [page.strip() + "\n" for page in pages] or [before]
-    draft = Draft("".join(pages), page_offsets=list(accumulate(map(len, pages[:-1]), initial=0)))
+    draft = Draft("")
+    draft.take_pages([page.strip() + "\n" for page in pages] or [before])
     if description := description_of(file):
         jats.describe(parse_xml(decode_markup(description.read(), options.encoding))[0], draft, options)
     yield draft

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from diachrony.sources.dates.parsing import from_parts
 from diachrony.sources.drafts import Draft
 from diachrony.sources.files import SourceFile
 from diachrony.sources.formats.bibliographies.records import draft_of
@@ -33,7 +34,6 @@ def _text(root: Element, *paths: str) -> str:
 def _draft(record: Element, number: int, options: ReadOptions) -> Draft:
     """The labels of an abstract's parts and its statement of copyright stand outside its text."""
     year, month, day, other = (_text(record, f".//PubDate/{part}") for part in ("Year", "Month", "Day", "MedlineDate"))
-    exact = "-".join(filter(None, [year, month.zfill(2), day])) if month.isdecimal() else f"{day} {month} {year}"
     authors = (
         f"{_text(each, 'ForeName', 'Initials')} {_text(each, 'LastName', 'CollectiveName')}".strip()
         for each in record.iterfind(".//AuthorList/Author")
@@ -41,7 +41,7 @@ def _draft(record: Element, number: int, options: ReadOptions) -> Draft:
     return draft_of(
         number,
         flatten(record.iterfind(".//Abstract/AbstractText"), _role),
-        [exact.strip(), year, other, other[:4]],
+        [from_parts(year, month, day), year, other, other[:4]],
         options,
         id=_text(record, "*/PMID"),
         title=_text(record, ".//ArticleTitle", ".//BookTitle"),

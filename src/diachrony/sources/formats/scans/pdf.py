@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from statistics import fmean
 
 from diachrony.errors import DiachronyError
@@ -39,10 +38,12 @@ def _unstamped(page: Page) -> Page:
 
 def scanned_pages(pages: list[Page], options: ReadOptions) -> list[int]:
     """The numbers of those that OCR is to read. A preview takes the first and the last."""
+    if not options.ocr:
+        return []
     counts = [
         sum(bool(_WORD.search(word)) for line in _unstamped(page) for word in line.text.split()) for page in pages
     ]
-    numbers = [number for number, count in enumerate(counts) if options.ocr and count <= _WORDS_OF_STAMP]
+    numbers = [number for number, count in enumerate(counts) if count <= _WORDS_OF_STAMP]
     return sorted({*numbers[:1], *numbers[-1:]}) if options.is_preview else numbers
 
 
@@ -68,8 +69,7 @@ def read(file: SourceFile, options: ReadOptions) -> Iterator[Draft]:
         )
     if blank > len(pages) / 5 and not options.ocr:
         draft.notes.append(f"{blank} of its {len(pages)} pages have no text. If they are scans, give --ocr.")
-    draft.text = "".join(texts)
-    draft.page_offsets = list(accumulate(map(len, texts[:-1]), initial=0))
+    draft.take_pages(texts)
     yield draft
 
 
