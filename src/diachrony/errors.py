@@ -1,4 +1,4 @@
-"""The one exception that users are meant to read."""
+"""The exceptions that users are meant to read."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,16 @@ class DiachronyError(Exception):
 
 class TooLittleData(DiachronyError):
     """The request is sound, but these documents cannot support it."""
+
+
+class ChangedMeanwhile(DiachronyError):
+    """Saving would erase what the user typed elsewhere."""
+
+    def __init__(self, present: str) -> None:
+        super().__init__(
+            f"“{present}” was saved here since this page was drawn, so nothing was changed. Reload the page to see "
+            "it. What you typed stays in its box."
+        )
 
 
 def did_you_mean(value: str, known: Iterable[str]) -> str:

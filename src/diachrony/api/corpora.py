@@ -77,16 +77,20 @@ def _read_options(given: list[Any], language: str, columns: Texts = (), **readin
     return ReadOptions(columns=names, language=language, **reading)
 
 
-def _preview(given: list[Any], *, language: str | None = None, **reading: Any) -> "pl.DataFrame":
-    import polars as pl
-
+def options_for_preview(given: list[Any], *, language: str | None = None, **reading: Any) -> "ReadOptions":
     from diachrony.corpus.words.languages import language_code
-    from diachrony.sources import preview
 
     for of_corpus in ("pipeline", "spelling", "standardise", "keyword"):
         reading.pop(of_corpus, None)
-    rows = preview.preview(given, _read_options(given, language_code(language or "en"), **reading))
-    return pl.DataFrame(list(rows), preview.COLUMNS)
+    return _read_options(given, language_code(language or "en"), **reading)
+
+
+def _preview(given: list[Any], **reading: Any) -> "pl.DataFrame":
+    import polars as pl
+
+    from diachrony.sources import preview
+
+    return pl.DataFrame(list(preview.preview(given, options_for_preview(given, **reading))), preview.COLUMNS)
 
 
 def read_into(

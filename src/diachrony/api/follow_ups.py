@@ -14,6 +14,8 @@ from diachrony.api.typed_results import Claiming, Spreading
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.fields import give_names
 from diachrony.errors import DiachronyError
+from diachrony.wording import listed
+lazy from diachrony.studies.senses.labels import Labels, as_labels
 
 if TYPE_CHECKING:
     from diachrony.analyses.divergence.curve import DivergenceAnalysis  # noqa: F401
@@ -86,7 +88,7 @@ class Nameable[A: Analysis[Any]](Claiming[A]):
         """Save names by kind and number with the corpus. This result stays as it is."""
         for kind, number in names:
             if number not in self._keys(kind):
-                raise DiachronyError(f"There is no {kind} {number}. They are numbered 1 to {len(self._keys(kind))}.")
+                raise DiachronyError(f"There is no {kind} {number}. The numbers are {listed(self._keys(kind), 30)}.")
         changes = {(kind, key): name for (kind, number), name in names.items() for key in self._keys(kind)[number]}
         give_names(Path(self.settings["names_file"]), changes)
 
@@ -135,9 +137,12 @@ class Term(Nameable["TermAnalysis"], Spreading):
     map: pl.DataFrame
     """A sample of the usages in two dimensions."""
 
-    def explain(self, date: Any) -> dict[str, pl.DataFrame]:
-        """The documents, groups, clusters and heads behind the shift into the period that holds `date`."""
-        return dict(self.analysis.trace.explain(date))
+    def explain(self, date: Any, group: str | None = None) -> dict[str, pl.DataFrame]:
+        """The documents, groups, clusters and heads behind the shift into the period that holds `date`.
+
+        Under `by`, `group` asks for the shift within one group.
+        """
+        return dict(self.analysis.trace.explain(date, group))
 
     def _keys(self, kind: str) -> dict[int, list[str]]:
         return dict(self.clusters.select("cluster", pl.col("fitted_clusters").str.split(" ")).rows())
@@ -172,12 +177,19 @@ class Senses(Claiming["SenseAnalysis"]):
         """The result with a sense divided in two. Name the halves to keep them."""
         return self.call.run(labels=None, name=(), split=[*self.analysis.settings.split, sense])
 
+    @property
+    def stored_labels(self) -> Labels:
+        """The term's file of labels."""
+        return Labels(Corpus(self.corpus.store, self.corpus.store.documents), self.analysis.settings.term)
+
+    def store_labels(self, lines: pl.DataFrame) -> None:
+        """Save labels with the corpus, where the empty one takes a line's off. This result stays as it is."""
+        self.stored_labels.add(as_labels(lines, "The table"), "The table")
+        self.stored_labels.remove(lines.filter(label="").select("id", pl.col("offset").cast(pl.Int64)))
+
     def label(self, lines: pl.DataFrame) -> Self:
         """The result with some lines labelled, as in all later runs. `lines` has `id`, `offset` and `label`."""
-        from diachrony.studies.senses.labels import Labels, as_labels
-
-        stored = Labels(Corpus(self.corpus.store, self.corpus.store.documents), self.analysis.settings.term)
-        stored.add(as_labels(lines, "The table"), "The table")
+        self.stored_labels.add(as_labels(lines, "The table"), "The table")
         return self.call.run(labels=None, name=())
 
 

@@ -24,6 +24,7 @@ class Selecting(TypedDict, total=False):
     start: Time
     end: Time
     exclude: Files
+    topic_model: str | None
 
 
 class Reading(TypedDict, total=False):
@@ -73,6 +74,7 @@ HELP = {
     "start": "The first year or date to take.",
     "end": "The last year or date to take.",
     "exclude": "A file of document ids to leave out: one a line, or a table with a column `id`. May be repeated.",
+    "topic_model": "The model whose topics --where and --by mean, as `topics` names it. By default, the latest.",
     "metadata": "A table of dates and other fields, joined by id or file name.",
     "text_column": "The column of texts, if its name is not a usual one.",
     "date_column": "The column of dates, if its name is not a usual one.",

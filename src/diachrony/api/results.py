@@ -122,7 +122,10 @@ class Result[A: Analysis[Any]]:
             "seed": self.call.arguments.get("seed"),
             "corpus": corpus,
             "settings": self.settings,
+            "findings": self.findings,
             "notes": self.notes,
+            "methods": self.section.methods,
+            "documents": describe(self.corpus),
         }
 
 

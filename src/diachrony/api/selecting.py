@@ -59,7 +59,7 @@ def selected(corpus: Source, options: Mapping[str, Any]) -> Corpus:
         raise DiachronyError(
             f"This needs a corpus, not a {type(corpus).__name__}. Make one with dy.ingest(..., out=...)."
         )
-    corpus = corpus.with_current_fields().where(*many(options.get("where")))
+    corpus = corpus.with_topic_model(options.get("topic_model")).where(*many(options.get("where")))
     corpus, exclude = corpus.between(options.get("start"), options.get("end")), options.get("exclude")
     return corpus if exclude is None else corpus.exclude(_excluded_ids(exclude, corpus))
 

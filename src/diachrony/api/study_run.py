@@ -123,6 +123,8 @@ class Study:
             "corpus": corpus,
             "settings": sections,
             "sections": [step.key for step in self._steps],
+            "title": self.title,
+            "titles": {step.key: step.title for step in self._steps},
             "problems": self.problems,
         }
         files = [REPORT, CLAIMS, EXCLUDED] if "exclude" in self.corpus.selection else [REPORT, CLAIMS]

@@ -62,7 +62,16 @@ def curve(
     x = time_axis(data)
     y = {"title": title, "scale": {"zero": zero}, "axis": {"format": PERCENT if percent else "~r"}}
     base = drawn(
-        data, "sure", "start", "end", "date", "query", series or "", *("value" + part for part in _PARTS)
+        data,
+        "sure",
+        "start",
+        "end",
+        "date",
+        "query",
+        "group",
+        "sense",
+        series or "",
+        *("value" + part for part in _PARTS),
     ).encode(x=x)
     own = colours(series, data[series], legend={"columns": 3}) if series else alt.value(colour)
     several = series is not None and data[series].n_unique() > 1

@@ -32,17 +32,22 @@ def usage_map(points: pl.DataFrame, by_date: bool) -> Chart:
     )
 
 
-def vocabulary_map(points: pl.DataFrame, marked: list[str]) -> Chart:
-    """Words with a slider for the period: size for frequency, colour for its trend."""
+def vocabulary_map(points: pl.DataFrame, marked: list[str], step: int | None = None) -> Chart:
+    """Words with a slider for the period: size for frequency, colour for its trend, and a ring if `marked`.
+
+    The slider starts at the period in the place `step`, or at the last.
+    """
     data = timed(points).with_columns(step=pl.col("start").rank("dense") - 1)
     labels = data.unique("step", maintain_order=True)["when"].to_list()
     data = pl.concat([_labelled(each, marked) for each in data.partition_by("step")])
     # One row a word, which Vega unfolds, keeps the page small and within Altair's limit on rows.
     lists = ["step", "x", "y", "per_million", "named"]
-    words = data.group_by("word", "trend", maintain_order=True).agg(lists)
-    slider = alt.param(
-        "period", value=len(labels) - 1, bind=alt.binding_range(min=0, max=len(labels) - 1, step=1, name="Period")
+    words = (
+        data.group_by("word", "trend", maintain_order=True).agg(lists).with_columns(marked=pl.col("word").is_in(marked))
     )
+    last = len(labels) - 1
+    first_shown = last if step is None else min(max(step, 0), last)
+    slider = alt.param("period", value=first_shown, bind=alt.binding_range(min=0, max=last, step=1, name="Period"))
     base = alt.Chart(words).transform_flatten(lists).transform_filter("datum.step == period")
     x, y = (
         {"axis": None, "scale": {"domain": [data[axis].min(), data[axis].max()], "nice": False, "padding": 22}}
@@ -67,6 +72,7 @@ def vocabulary_map(points: pl.DataFrame, marked: list[str]) -> Chart:
     dots = base.mark_circle(opacity=0.75, cursor="pointer").encode(
         alt.Color("trend:Q", scale=scale, legend=legend), size
     )
+    ring = base.transform_filter("datum.marked").mark_point(size=700, strokeWidth=2.5, color=INK, opacity=1)
     names = (
         base.transform_filter("datum.named")
         .mark_text(fontSize=11, color=INK, dy=-9, cursor="pointer")
@@ -78,7 +84,7 @@ def vocabulary_map(points: pl.DataFrame, marked: list[str]) -> Chart:
     when = when.mark_text(align="left", baseline="top", fontSize=20, fontWeight="bold", color=INK).encode(
         x=alt.value(0), y=alt.value(0), text="when:N"
     )
-    return alt.layer(dots, names, when).add_params(slider).properties(width=WIDTH + 60, height=520)
+    return alt.layer(dots, ring, names, when).add_params(slider).properties(width=WIDTH + 60, height=520)
 
 
 def _labelled(points: pl.DataFrame, marked: list[str]) -> pl.DataFrame:

@@ -47,7 +47,7 @@ def over_time(
         table, colour = table.sort(pl.col(kind).cast(pl.Enum(kinds)), maintain_order=True), colours(kind, kinds)
     data = timed(table).with_columns(top=pl.col(value).fill_null(0).cum_sum().over("start"))
     data = data.with_columns(bottom=pl.col("top") - pl.col(value)).filter(pl.col(value).is_not_null())
-    bars = drawn(data, "time_from", "time_to", "start", "top", "bottom", value, kind or "")
+    bars = drawn(data, "time_from", "time_to", "start", "sense", "top", "bottom", value, kind or "")
     y = alt.Y("top:Q", title=title, axis={"format": PERCENT if percent else ",~r"}, scale={"nice": not percent})
     bars = bars.mark_rect(stroke="white", strokeWidth=0.6 if data["start"].n_unique() < 100 else 0)
     shown = tips(data, when="When", **{kind or "": "Of", value: title})

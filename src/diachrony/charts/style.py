@@ -73,7 +73,7 @@ def finished(chart: Chart) -> Chart:
 def heading(subject: str, caption: str) -> dict[str, Any]:
     """The title of a figure that stands alone."""
     lines = {"text": textwrap.wrap(subject, 85), "subtitle": textwrap.wrap(caption, 125)}
-    return dict(_drawable({**lines, "fontSize": 15, "subtitleFontSize": 11.5, "subtitleColor": MUTED, "offset": 14}))
+    return dict(drawable({**lines, "fontSize": 15, "subtitleFontSize": 11.5, "subtitleColor": MUTED, "offset": 14}))
 
 
 def _as_written(chart: Chart) -> dict[str, Any]:
@@ -83,21 +83,21 @@ def _as_written(chart: Chart) -> dict[str, Any]:
 
 def specification(chart: Chart) -> dict[str, Any]:
     """The chart as Vega-Lite, with its data inside."""
-    return dict(_drawable(_as_written(chart)))
+    return dict(drawable(_as_written(chart)))
 
 
 def safe_to_save(chart: Chart) -> Chart:
     """The chart for users, who draw it through Altair."""
     written = _as_written(chart)
-    return chart if (drawable := _drawable(written)) == written else type(chart).from_dict(drawable, validate=False)
+    return chart if (safe := drawable(written)) == written else type(chart).from_dict(safe, validate=False)
 
 
-def _drawable(value: Any) -> Any:
+def drawable(value: Any) -> Any:
     """Without the characters that XML forbids. One of them in a label would abort the process that draws it."""
     if isinstance(value, dict):
-        return {_drawable(name): _drawable(each) for name, each in value.items()}
+        return {drawable(name): drawable(each) for name, each in value.items()}
     if isinstance(value, list):
-        return [_drawable(each) for each in value]
+        return [drawable(each) for each in value]
     return _NOT_IN_XML.sub(_pictured, value) if isinstance(value, str) else value
 
 

@@ -14,7 +14,7 @@ from diachrony.corpus.search import index
 from diachrony.corpus.selection import filters, origins, periods, several
 from diachrony.corpus.selection.periods import Periods, Unit, Width
 from diachrony.corpus.standard.layer import Standard, standard_of
-from diachrony.corpus.store.fields import with_derived_fields
+from diachrony.corpus.store.fields import further_values, with_derived_fields
 from diachrony.corpus.store.files import key
 from diachrony.corpus.store.integrity import read_rows
 from diachrony.corpus.store.layout import SCHEMA, Store, corpus_folder
@@ -51,22 +51,28 @@ class Corpus:
         texts = [*conditions, *(filters.condition(name, value) for name, value in fields.items())]
         if not texts:
             return self
-        everything, corpus = with_derived_fields(self.store), self.with_current_fields()
+        corpus, model = self.with_current_fields(), self.selection.get("topic_model")
+        everything, further = with_derived_fields(self.store, model), further_values(self.store, model)
         if "quality" not in everything.columns and any(filters.field_in(text) == "quality" for text in texts):
             if not self.store.manifest.standardise:
                 raise DiachronyError("The documents have no quality, because they were read with --no-standardise.")
             everything = everything.with_columns(self.standard.quality["quality"].fill_null(1).cast(pl.String))
         for text in texts:
-            chosen = pl.col("id").is_in(everything["id"].filter(filters.select(everything, text)).implode())
+            chosen = pl.col("id").is_in(everything["id"].filter(filters.select(everything, text, further)).implode())
             corpus = corpus._narrowed(chosen, repr(text), where=[*corpus.selection.get("where", []), text])
         return corpus
 
     def with_current_fields(self) -> Corpus:
         """The same documents, with the topics and names that were saved since the corpus was opened."""
-        current = with_derived_fields(self.store)
+        current = with_derived_fields(self.store, self.selection.get("topic_model"))
         if current is self.documents or current.equals(self.documents):
             return self
         return replace(self, documents=current.join(self.documents, on="id", how="semi", maintain_order="left"))
+
+    def with_topic_model(self, model: str | None) -> Corpus:
+        """The same documents, with the fields `topic` and `topic_group` of one model, whichever is the latest."""
+        chosen = replace(self, selection={**self.selection, "topic_model": model}) if model else self
+        return chosen.with_current_fields()
 
     def between(self, start: Any = None, end: Any = None) -> Corpus:
         """The documents from the year or date `start` to the year or date `end`, both included."""

@@ -1,183 +1,192 @@
-"""Requests to responses: pages, their exports, the progress of jobs, and names."""
+"""Requests to responses: pages and their downloads, presses of buttons, the progress of jobs, and dropped files."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
-from importlib.resources import files
 from typing import Any
 from urllib.parse import parse_qsl
 
-import jinja2
-from markupsafe import Markup
+import polars as pl
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from diachrony.api.results import describe
-from diachrony.charts.files import FORMATS, render
-from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.store.fields import as_cells
+from diachrony.corpus.store.files import key
 from diachrony.errors import DiachronyError
+from diachrony.explorer import downloads, forms, pinning, rendering, start, views
+from diachrony.explorer.address import Address, written
+from diachrony.explorer.desk import Desk
 from diachrony.explorer.guard import Guard
-from diachrony.explorer.jobs import Job, Jobs
-from diachrony.explorer.views import VIEWS, Page
-from diachrony.explorer.workspace import Address, Workspace
-from diachrony.report import page as pages
+from diachrony.explorer.jobs import completed
+from diachrony.explorer.pages import Page, Posted, View
+from diachrony.explorer.start.uploads import Uploads
+from diachrony.explorer.workspace import Workspace
 
-_PATIENCE = 1.0
-_NOT_PARAMETERS = ("token", "table", "figure", "format", "status")
-_STATIC: dict[str, Callable[[], str]] = {
-    "style.css": lambda: _text("report", "style.css") + _text("explorer", "explorer.css"),
-    "vega.js": pages.chart_script,
-    "explorer.js": lambda: _text("report", "charts.js") + _text("explorer", "explorer.js"),
-}
-
-
-def _text(package: str, name: str) -> str:
-    return (files(f"diachrony.{package}") / "templates" / name).read_text(encoding="utf-8")
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    loaders = [jinja2.PackageLoader(f"diachrony.{package}") for package in ("explorer", "report")]
-    return pages.templates().overlay(loader=jinja2.ChoiceLoader(loaders))
+_PATIENCE, _MOST_VALUES = 1.0, 100
+_VIEWS = {**start.VIEWS, **views.VIEWS}
+_NOWHERE = View("Not found", lambda *_: Address("start", {}, ""))
 
 
 class Explorer:
-    def __init__(self, corpus: Corpus, model: str | None, token: str) -> None:
-        self.workspace, self.jobs, self.token = Workspace(corpus, model), Jobs(), token
+    def __init__(self, desk: Desk, token: str) -> None:
+        self.desk, self.token, self.uploads = desk, token, Uploads(desk.home)
 
     def application(self) -> ASGIApp:
         routes = [
             Route("/static/{name}", self.static),
-            Route("/", self.show),
+            Route("/jobs", lambda request: JSONResponse(self.desk.jobs.announced())),
+            Route("/values", self.values),
+            Route("/report", self.report),
+            Route("/upload", self.upload, methods=["PUT"]),
             Route("/{view:path}", self.show),
-            Route("/{view}", self.act, methods=["POST"]),
+            Route("/{view:path}", self.act, methods=["POST"]),
         ]
-        locked_out = _templates().get_template("locked.html").render()
-        return Guard(
-            Starlette(routes=routes),
-            self.token,
-            lambda: HTMLResponse(locked_out, 403),
-            {f"/static/{name}" for name in _STATIC},
-        )
+        locked_out, public = rendering.locked_out(), {f"/static/{name}" for name in rendering.STATIC}
+        return Guard(Starlette(routes=routes), self.token, lambda: HTMLResponse(locked_out, 403), public)
 
     def static(self, request: Request) -> Response:
         name = request.path_params["name"]
-        if name not in _STATIC:
+        if name not in rendering.STATIC:
             return Response(status_code=404)
         kind = "text/css" if name.endswith(".css") else "text/javascript"
-        return Response(_STATIC[name](), media_type=kind, headers={"Cache-Control": "max-age=3600"})
+        # The small files change with the release, and are asked for each time.
+        headers = {"Cache-Control": "max-age=3600"} if name == "vega.js" else {}
+        return Response(rendering.STATIC[name](), media_type=kind, headers=headers)
 
-    def _address(self, request: Request) -> Address:
-        given = {name: value.strip() for name, value in request.query_params.items() if name not in _NOT_PARAMETERS}
-        return Address(
-            request.path_params.get("view", "overview"),
-            {name: value for name, value in given.items() if value},
-            self.token,
-        )
+    def _asked(self, request: Request) -> Address:
+        """All of a request's parameters. The bare address leads to the study, or else to the first page."""
+        asked = Address(request.path_params.get("view", ""), {}, self.token)
+        asked = asked.changed(**{name: value for name, value in request.query_params.items() if name != "token"})
+        view = asked.view or ("overview" if self.desk.has_study(asked) else "start")
+        return Address(view, asked.parameters, self.token)
 
-    def _frame(self, address: Address, status: int = 200, **content: Any) -> Response:
-        corpus = self.workspace.corpus
-        values = {
-            "address": address,
-            "views": VIEWS,
-            "view": VIEWS.get(address.view),
-            "corpus": corpus,
-            "about": describe(corpus),
-        }
-        others = [job for job in self.jobs.running() if job is not content.get("job")]
-        content = {"job": None, "body": None, "message": None, "error": None, **content}
-        return HTMLResponse(_templates().get_template("frame.html").render(**values, **content, others=others), status)
-
-    def _job(self, address: Address) -> Job:
-        def work() -> tuple[Page, str]:
-            page = VIEWS[address.view].build(self.workspace, address)
-            return page, _templates().get_template("page.html").render(page=page, links=address, address=address)
-
-        title = " ".join([VIEWS[address.view].title, address.get("q")]).strip()
-        return self.jobs.start(address.key, title, address.link(), work)
+    def _workspace(self, address: Address) -> Workspace | None:
+        return None if address.view in start.VIEWS else self.desk.workspace(address)
 
     def show(self, request: Request) -> Response:
-        address, asked = self._address(request), request.query_params
-        if address.view not in VIEWS:
-            return self._frame(address, 404, error="There is no such page. Choose one above.")
-        if "status" in asked:
-            known = self.jobs.get(address.key)
-            return JSONResponse({"running": True, **known.progress} if known and known.running else {"running": False})
-        view = VIEWS[address.view]
-        if view.needs and not (
-            address.get(view.needs) or (view.needs == "go" and address.parameters.keys() - {"where", "from", "to"})
-        ):
-            return self._frame(address, message=view.invitation)
-        job = self._job(address)
-        if "table" in asked or "figure" in asked:
-            job.ended.wait()
-        if not job.cancelled:
-            job.ended.wait(_PATIENCE)
-        if job.error:
-            self.jobs.forget(address.key)
-            return self._frame(address, error=job.error)
-        if job.outcome is None:
-            return self._frame(address, job=job)
-        page, body = job.outcome
-        if "table" in asked or "figure" in asked:
-            return self._export(address, page, asked)
-        return self._frame(address, body=Markup(body))
+        asked = self._asked(request)
+        if asked.view not in _VIEWS:
+            return HTMLResponse(rendering.frame(_NOWHERE, asked, None, error="There is no such page."), 404)
+        if asked.view in views.VIEWS and not self.desk.has_study(asked):
+            return RedirectResponse(str(asked.afresh("start")), 303)
+        view, workspace = _VIEWS[asked.view], None
+        address = view.own(asked)
+        if {"was", "field"} & request.query_params.keys():
+            return RedirectResponse(str(_settled(view, address, request)), 303)
+        try:
+            workspace = self._workspace(address)
+            if not view.is_ready(address):
+                return HTMLResponse(rendering.frame(view, address, workspace, message=view.invitation))
+            if download := self._download(view, address, workspace, asked):
+                return completed(download)
+            return self._page(view, address, workspace)
+        except (DiachronyError, OSError) as error:
+            return HTMLResponse(rendering.frame(view, address, workspace, error=str(error)))
 
-    def _export(self, address: Address, page: Page, asked: Any) -> Response:
-        section = replace(page.section, details=lambda: [*page.chosen, *page.section.blocks])
-        if (name := asked.get("table")) in page.tables:
-            content, kind, media = as_cells(page.tables[name]).write_csv().encode(), "csv", "text/csv"
-        elif (name := asked.get("figure")) in section.figures and (kind := asked.get("format")) in FORMATS:
-            content, media = render(section.exported(name), kind), FORMATS[kind]
-        else:
-            return self._frame(
-                address, 404, error="This page has no such table or figure. Use the links under its charts."
-            )
-        return Response(
-            content,
-            media_type=media,
-            headers={"Content-Disposition": f'attachment; filename="{address.view}-{name}.{kind}"'},
-        )
+    def _download(
+        self, view: View, address: Address, workspace: Workspace | None, asked: Address
+    ) -> Callable[[], Response] | None:
+        if workspace is None:
+            return None
+        if name := asked.get("table"):
+            return lambda: downloads.table(_built(view, address, workspace), address.view, name)
+        if name := asked.get("figure"):
+            return lambda: downloads.figure(_built(view, address, workspace), address.view, name, asked.get("format"))
+        if kind := asked.get("draft"):
+            return lambda: downloads.collection(workspace, kind)
+        return None
+
+    def _page(self, view: View, address: Address, workspace: Workspace | None) -> Response:
+        """The page if it is ready within a moment, and else its progress."""
+
+        def work() -> Response:
+            page = view.build(workspace or self.desk, address)
+            if isinstance(page, Address):
+                return RedirectResponse(str(page), 303)
+            return HTMLResponse(rendering.page_html(view, address, workspace, page))
+
+        name, title = key(address.view, address.parameters), f"{view.title} {address.get('q')}".strip()
+        job = self.desk.jobs.start(name, title, work, workspace and workspace.state)
+        if job.running:
+            job.ended.wait(_PATIENCE)
+        if not job.ended.is_set() or (job.cancelled and job.outcome is None):
+            job.address = address
+            return HTMLResponse(rendering.frame(view, address, workspace, job=job))
+        self.desk.jobs.forget(name)
+        if job.error:
+            raise DiachronyError(job.error)
+        return job.outcome
+
+    def report(self, request: Request) -> Response:
+        address = self._asked(request)
+        try:
+            return downloads.report(self.desk.workspace(address))
+        except (DiachronyError, OSError) as error:
+            return HTMLResponse(rendering.frame(_NOWHERE, address, None, error=str(error)))
+
+    def values(self, request: Request) -> Response:
+        """For the chooser: the commonest values of a field that have some text in them, with their documents."""
+        asked = self._asked(request)
+        try:
+            corpus = self.desk.workspace(asked).chosen(asked.changed(by=asked.get("field")))[0]
+            counts = corpus.memberships(asked.get("field"))["value"].value_counts()
+        except DiachronyError as error:
+            return JSONResponse({"error": str(error)})
+        counts = counts.filter(pl.col("value").str.to_lowercase().str.contains(asked.get("like").lower(), literal=True))
+        shown = counts.sort("count", "value", descending=[True, False]).head(_MOST_VALUES)
+        values = [row | {"written": written(row["value"])} for row in shown.rows(named=True)]
+        return JSONResponse({"values": values, "n_more": counts.height - shown.height})
+
+    async def upload(self, request: Request) -> Response:
+        asked = self._asked(request)
+        try:
+            folder = await self.uploads.receive(asked.get("drop"), asked.get("name"), request.stream())
+        except (DiachronyError, OSError, ValueError, ClientDisconnect) as error:
+            return JSONResponse({"error": str(error)})
+        return JSONResponse({"next": str(asked.afresh("read", source=folder))})
 
     async def act(self, request: Request) -> Response:
-        """Cancel a job, run it again, or save names."""
-        address, form = (
-            self._address(request),
-            dict(parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True)),
-        )
-        actions: dict[str, Callable[[], None]] = {
-            "cancel": lambda: self._cancel(address),
-            "again": lambda: self.jobs.forget(address.key),
-            "name": lambda: self._name(address, form),
-        }
-        if address.view not in VIEWS or form.get("action") not in actions:
-            return self._frame(address, 400, error="That is nothing the explorer can do. Choose a page above.")
+        """A press of a button. The page stays, with all that was typed, unless the answer says where to go on."""
+        asked = self._asked(request)
         try:
-            await run_in_threadpool(actions[form["action"]])
-        except (DiachronyError, OSError) as error:
-            return self._frame(address, error=str(error))
-        return RedirectResponse(address.link(), 303)
+            posted = Posted(**await request.json())
+        except ValueError, TypeError:
+            return JSONResponse({"error": "That is nothing the explorer can do. Reload the page."}, 400)
+        try:
+            after = await run_in_threadpool(completed, lambda: self._act(asked, posted))
+        except DiachronyError as error:
+            links = rendering.links_of(_VIEWS.get(asked.view, _NOWHERE), asked)
+            return JSONResponse({"error": str(error), "html": links.text(str(error))})
+        return JSONResponse({"next": after and str(after)})
 
-    def _cancel(self, address: Address) -> None:
-        if (job := self.jobs.get(address.key)) and job.running:
-            job.cancelled = True
+    def _act(self, asked: Address, posted: Posted) -> Address | None:
+        view = _VIEWS.get(asked.view, _NOWHERE)
+        address, jobs = view.own(asked), self.desk.jobs
+        workspace = self._workspace(address)
+        if posted.action in ("cancel", "again"):
+            (jobs.cancel if posted.action == "cancel" else jobs.forget)(posted.subject)
+        elif workspace and posted.action == "undo":
+            workspace.remedies.undo(posted.subject)
+        elif workspace and posted.action in ("figure", "claim", "passage"):
+            pinning.pin(workspace, address, _built(view, address, workspace), posted)
+        elif posted.action in view.actions:
+            return view.actions[posted.action](workspace or self.desk, address, posted)
+        else:
+            raise DiachronyError("That is nothing the explorer can do. Reload the page.")
+        return None
 
-    def _name(self, address: Address, form: dict[str, str]) -> None:
-        job = self._job(address)
-        job.ended.wait()
-        if job.outcome is None or not job.outcome[0].nameable:
-            raise DiachronyError(job.error or "This page has nothing to name.")
-        page = job.outcome[0]
-        names = {
-            (kind, number): form[f"{kind}-{number}"]
-            for kind, number, _, _ in page.nameable
-            if f"{kind}-{number}" in form
-        }
-        page.result.store_names(names)
-        self.workspace.refresh(page.result.call.verb)
-        self.jobs.forget()
+
+def _built(view: View, address: Address, workspace: Workspace) -> Page:
+    page: Any = view.build(workspace, address)
+    return page
+
+
+def _settled(view: View, address: Address, request: Request) -> Address:
+    """The one address for what a form or a click asks for. A clicked group's `field` and `value` become a condition."""
+    asked = request.query_params
+    if asked.get("field") and "value" in asked:
+        address = address.among(asked["field"], asked["value"])
+    if "was" in asked:
+        return forms.submitted(address, dict(parse_qsl(asked["was"])), view.boxes(address))
+    return address

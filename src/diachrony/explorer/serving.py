@@ -1,4 +1,4 @@
-"""The verb `explore`: serve a corpus on the loopback address until it is stopped."""
+"""The verb `explore`: serve the explorer on the loopback address until it is stopped."""
 
 from typing import Unpack
 lazy import asyncio
@@ -13,12 +13,13 @@ lazy from pathlib import Path
 
 lazy import uvicorn
 
-from diachrony.api.options import File, Shared, Source
+from diachrony.api.options import File, Selecting, Shared, Source
 from diachrony.api.selecting import selected
 from diachrony.api.verbs import verb
 from diachrony.errors import DiachronyError
 lazy from diachrony.corpus.executor import outcome_of
 lazy from diachrony.explorer.application import Explorer
+lazy from diachrony.explorer.desk import Desk, Given
 lazy from diachrony.explorer.jobs import stop_all
 
 USUAL_PORT = 8765
@@ -26,26 +27,37 @@ USUAL_PORT = 8765
 
 @verb
 def explore(
-    corpus: Source,
+    corpus: Source | None = None,
     *,
     port: int | None = None,
     model: File | None = None,
+    home: File | None = None,
     browser: bool = True,
     **shared: Unpack[Shared],
 ) -> None:
-    """Explore a corpus in the browser, from any curve to the passages behind it.
+    """Work in the browser: from your files to a study, from any curve to its passages, and on to a draft.
 
     Parameters
     ----------
+    corpus
+        A study or a corpus. Without one, the page opens on which a study starts.
     port
         The port to listen on. By default 8765, or a free one if that is taken.
+    home
+        The folder for new studies and dropped files. By default, Diachrony among your documents.
     browser
         Open the page in the browser.
     """
-    corpus = selected(corpus, shared)
+    if corpus is not None:
+        given = Given(selected(corpus, shared), _folder(corpus) if isinstance(corpus, str | Path) else None)
+    elif any(shared.get(name) for name in Selecting.__annotations__):
+        raise DiachronyError("Name the corpus whose documents are to be chosen.")
+    else:
+        given = None
+    desk = Desk(given, None if model is None else str(model), None if home is None else _folder(home))
     token, listener = secrets.token_urlsafe(24), _listen(port)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
-    application = Explorer(corpus, None if model is None else str(model), token).application()
+    application = Explorer(desk, token).application()
     server = uvicorn.Server(
         uvicorn.Config(application, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1)
     )
@@ -63,6 +75,10 @@ def explore(
         except KeyboardInterrupt:
             server.should_exit = True
     stop_all()
+
+
+def _folder(path: File) -> Path:
+    return Path(path).expanduser().resolve()
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -1,127 +1,148 @@
-"""An address's parameters as calls of the library, and the results that are kept between pages."""
+"""An open study: an address's parameters as calls of the library, and the results that are kept between pages."""
 
-import inspect
-import re
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
-from diachrony.api.calls import VERBS
+import polars as pl
+
+from diachrony.api.calls import VERBS, Call
+from diachrony.api.results import Result, describe
+from diachrony.api.selecting import selected, study_record
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.selection.filters import conditions_in
-from diachrony.errors import DiachronyError
+from diachrony.corpus.store.fields import write_csv
+from diachrony.corpus.store.files import key, versions
+from diachrony.explorer import forms
+from diachrony.explorer.address import Address
+from diachrony.explorer.kept import Collection, Remedies
+from diachrony.progress import Silent, listening
+from diachrony.sources.outputs import WORKBENCH
 
-_MOST_KEPT = 16
-SELECTION = ("where", "from", "to")
+_MOST_KEPT = 24
+_NAME_FIELDS = ("where", "by", "adjust", "shuffle_by", "first", "second")
+_ENCODING = ("term", "senses", "scan")
+_CORRECTIONS, _TOPICS, _SENSES = ["names/spellings.csv"], ["fields/*.parquet", "names/topics-*"], ["names/senses-*"]
 
 
 @dataclass(frozen=True)
-class Address:
-    """A view and its parameters, without the empty ones. It also makes the links that the templates ask for."""
+class _Kept:
+    """An outcome, which holds while the corpus's files that match `patterns` have these `versions`."""
 
-    view: str
-    parameters: Mapping[str, str]
-    token: str
+    outcome: Any
+    patterns: Sequence[str]
+    versions: object
 
-    @property
-    def key(self) -> tuple[Any, ...]:
-        return (self.view, *sorted(self.parameters.items()))
 
-    def get(self, name: str, default: str = "") -> str:
-        return self.parameters.get(name, default)
+class _Remarks(Silent):
+    def __init__(self) -> None:
+        self.messages: list[str] = []
 
-    def number(self, name: str, default: int) -> int:
-        try:
-            return int(self.parameters.get(name, default))
-        except ValueError:
-            raise DiachronyError(f"“{self.parameters[name]}” is not a whole number, which {name} needs.") from None
-
-    def listed(self, name: str) -> list[str]:
-        """The entries of a box, parted by semicolons outside quotation marks."""
-        return [part.strip() for part in re.findall(r'(?:"[^"]*"|[^;])+', self.get(name)) if part.strip()]
-
-    def link(self, **changes: Any) -> str:
-        """This view with some parameters changed. None drops one."""
-        return self._to(self.view, {**self.parameters, **changes})
-
-    def elsewhere(self, view: str, **parameters: Any) -> str:
-        """Another view of the same documents."""
-        return self._to(view, {**{name: self.get(name) for name in SELECTION}, **parameters})
-
-    def _to(self, view: str, parameters: Mapping[str, Any]) -> str:
-        given = {name: value for name, value in parameters.items() if value not in (None, "")}
-        return f"/{view}?{urlencode({**given, 'token': self.token})}"
-
-    def search(self, query: str) -> str:
-        return (
-            self.link(word=query, show=None)
-            if self.view == "words"
-            else self.elsewhere("search", q=query, show="concordance")
-        )
-
-    def document(self, row: Mapping[str, Any]) -> str:
-        return (
-            self._to("document", {"id": row["id"], "offset": row.get("offset"), "match": row.get("match")}) + "#match"
-        )
-
-    def figure(self, name: str, kind: str) -> str:
-        return self.link(figure=name, format=kind)
-
-    def click(self, kind: str) -> dict[str, Any]:
-        """Where a click on a chart leads: an address, and which of the mark's fields fill which parameters."""
-        targets = {
-            "date": (self.link(feature=None), {"date": "date"}),
-            "feature": (self.link(), {"feature": "feature", "date": "date"}),
-            "period": (self.link(show="concordance", by=None), {"q": "query", "from": "start", "to": "end"}),
-            "explain": (self.link(), {"explain": "start"}),
-            "passage": (self._to("document", {}), {"id": "id", "offset": "offset", "match": "match"}),
-            "topic": (self.link(), {"topic": "topic"}),
-            "word": (self.link(), {"word": "word"}),
-        }
-        return {
-            "address": targets[kind][0],
-            "fields": targets[kind][1],
-            "anchor": "match" if kind == "passage" else "chosen",
-        }
+    def say(self, message: str) -> None:
+        self.messages.append(message)
 
 
 class Workspace:
-    def __init__(self, corpus: Corpus, model: str | None) -> None:
+    """`corpus` has the study's documents before any remedy. `folder` is the study's, or else the corpus's."""
+
+    def __init__(self, corpus: Corpus, named: Path | None, model: str | None) -> None:
+        candidates = [named, corpus.path.parent if corpus.path.name == "corpus" else None]
+        self.folder = next((each for each in candidates if each and study_record(each)), corpus.path)
         self.corpus, self.model = corpus, model
-        self._results: OrderedDict[tuple[str, str], Any] = OrderedDict()
-        self._locks: dict[tuple[str, str], threading.Lock] = {}
+        self.remedies, self.collection = Remedies(self.folder / WORKBENCH), Collection(self.folder / WORKBENCH)
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._locks: dict[str, threading.Lock] = {}
 
-    def refresh(self, verb: str | None = None) -> None:
-        """Take in new topics and names: forget the results of `verb`, and all that chose documents by topic."""
-        self.corpus = self.corpus.with_current_fields()
-        for key, result in list(self._results.items()):
-            if key[0] == verb or "topic" in f"{result.corpus.selection} {result.settings.get('by')}":
-                self._results.pop(key, None)
+    @property
+    def title(self) -> str:
+        return str((study_record(self.folder) or {}).get("title", self.folder.name))
 
-    def call(self, address: Address, verb: str, *arguments: str, taken: tuple[str, ...] = (), **options: Any) -> Any:
-        """A verb's result for the address's documents, with those of its parameters that are `taken` as options."""
-        parameters = inspect.signature(VERBS[verb]).parameters
-        for name in (name for name in taken if name in address.parameters):
-            options[name] = (
-                address.number(name, 0) if parameters[name].annotation in (int, int | None) else address.get(name)
-            )
-        options = {
+    @property
+    def state(self) -> object:
+        """Changes when every page must be made anew."""
+        return self.remedies.file.read(), self._versions(_CORRECTIONS)
+
+    def _versions(self, patterns: Sequence[str]) -> object:
+        return versions(path for pattern in patterns for path in self.corpus.path.glob(pattern))
+
+    def _remembered[T](self, parts: object, make: Callable[[], T], patterns: Sequence[str]) -> T:
+        """A result is made again when a file that shaped it has changed, here or in an editor."""
+        name = repr(parts)
+        with self._locks.setdefault(name, threading.Lock()):
+            kept = self._kept.pop(name, None)
+            if kept is None or kept.versions != self._versions(kept.patterns):
+                outcome = make()
+                patterns = [*_CORRECTIONS, *patterns, *_own_files(outcome)]
+                kept = _Kept(outcome, patterns, self._versions(patterns))
+            self._kept[name] = kept
+        for old in list(self._kept)[:-_MOST_KEPT]:
+            self._kept.pop(old, None)
+        return kept.outcome
+
+    def remedied(self, options: dict[str, Any]) -> Corpus:
+        """The study's documents under the options of some remedies."""
+        known = self.corpus.store.documents["id"]
+        excluded = known.filter(known.is_in(options["exclude"])).to_list()
+        return selected(self.corpus, {"where": options["where"], "exclude": excluded})
+
+    def chosen(self, address: Address) -> tuple[Corpus, list[str]]:
+        """The documents that the remedies and the address choose, and what was remarked in choosing them."""
+        by_topic, remedies = _names_topics(address), self.remedies.options()
+        selection = {
             "where": conditions_in(address.get("where"), self.corpus.documents),
             "start": address.get("from") or None,
             "end": address.get("to") or None,
-            **options,
+            "topic_model": address.get("topic_model") if by_topic else None,
         }
-        key = verb, repr((arguments, sorted(options.items())))
-        with self._locks.setdefault(key, threading.Lock()):
-            result = self._results.pop(key, None)
-            if result is None:
-                result = VERBS[verb](self.corpus, *arguments, **options)
-                if verb == "topics":
-                    self.refresh()
-            self._results[key] = result
-        for old in list(self._results)[:-_MOST_KEPT]:
-            self._results.pop(old, None)
-        return result
+
+        def choose() -> tuple[Corpus, list[str]]:
+            with listening(remarks := _Remarks()):
+                return selected(self.remedied(remedies), selection), remarks.messages
+
+        return self._remembered((selection, remedies), choose, _TOPICS if by_topic else [])
+
+    def call(self, address: Address, verb: str, *arguments: str, **defaults: Any) -> Any:
+        """A verb's result for the address's documents. Its parameters override the `defaults` and the remedies."""
+        corpus, remedies = self.chosen(address)[0], self.remedies.options()
+        options: dict[str, Any] = {
+            name: remedies[name] for name in ("period", "adjust") if name in remedies and forms.takes(verb, name)
+        }
+        if verb in _ENCODING:
+            options["model"] = self.model
+        options |= defaults | forms.options_in(address, verb)
+        patterns = [
+            *(_TOPICS if _names_topics(address) else []),
+            *(_SENSES if "sense" in f"{arguments}{options}".lower() else []),
+        ]
+        parts = verb, arguments, sorted(options.items()), corpus.selection
+        return self._remembered(parts, lambda: VERBS[verb](corpus, *arguments, **options), patterns)
+
+    def repeatable(self, call: Call) -> Call:
+        """With the ids that it leaves out in a file, so that its command runs as it stands."""
+        ids = call.arguments.get("exclude")
+        return replace(call, arguments={**call.arguments, "exclude": self.file_of(ids)}) if ids else call
+
+    def file_of(self, ids: list[str]) -> str:
+        path = self.folder / WORKBENCH / f"excluded-{key(sorted(ids))[:8]}.csv"
+        if not path.is_file():
+            write_csv(pl.DataFrame({"id": ids}), path)
+        return str(path)
+
+    def describe(self, corpus: Corpus) -> str:
+        """Some documents in words, with the remedies that are in force."""
+        return " · ".join([describe(corpus), *(remedy.effect for remedy in self.remedies.read().values())])
+
+
+def _names_topics(address: Address) -> bool:
+    return any("topic" in address.get(name).lower() for name in _NAME_FIELDS)
+
+
+def _own_files(outcome: object) -> list[str]:
+    """The file of a result's names or labels, as a pattern."""
+    if not isinstance(outcome, Result):
+        return []
+    paths = [getattr(outcome.analysis, name, None) for name in ("names_file", "labels_file")]
+    return [f"names/{Path(path).name}" for path in paths if path]

@@ -38,7 +38,10 @@ class Figure:
 
 @dataclass
 class Table:
-    """`columns` maps the columns to show to their headings. `searched` maps a column to the one that has its query."""
+    """`columns` maps the columns to show to their headings. `searched` maps a column to the one that has its query.
+
+    A column `linked` has lists of `text` and `query`, which a page that has links shows in place of `entries`.
+    """
 
     title: str
     rows: pl.DataFrame
@@ -58,12 +61,17 @@ class Passages:
 
 @dataclass
 class Panel:
-    """Blocks under a heading. A `folded` panel opens on a click."""
+    """Blocks under a heading. A `folded` panel opens on a click, and one with a `group` shows that group of `--by`.
+
+    Where its text `is_claim`, the explorer offers to pin it.
+    """
 
     title: str
     text: str
     blocks: Sequence[Block] | Callable[[], Sequence[Block]]
     folded: bool = False
+    group: str | None = None
+    is_claim: bool = False
 
     @cached_property
     def contents(self) -> Sequence[Block]:
@@ -96,26 +104,29 @@ class Section:
 
     @property
     def figures(self) -> dict[str, Figure]:
-        return {figure.name: figure for figure, _ in _figures(self.blocks, [])}
+        return {block.name: block for block, _ in walk(self.blocks) if isinstance(block, Figure)}
+
+    def subject(self, name: str) -> str:
+        """What a figure shows, for a reader who does not see its page."""
+        figure = self.figures[name]
+        panels = next(panels for block, panels in walk(self.blocks) if block is figure)
+        return ": ".join(dict.fromkeys(title for title in (self.title, *panels, figure.title) if title))
 
     def heading(self, name: str) -> dict[str, Any]:
         """What a figure needs above it once it has left its page: its subject, and its caption."""
-        figure, panels = next(each for each in _figures(self.blocks, []) if each[0].name == name)
-        titles = dict.fromkeys(title for title in (self.title, *panels, figure.title) if title)
-        return dict(charts.style.heading(": ".join(titles), figure.caption))
+        return dict(charts.style.heading(self.subject(name), self.figures[name].caption))
 
     def exported(self, name: str) -> dict[str, Any]:
         """A figure as Vega-Lite, under its heading."""
         return {**self.figures[name].specification, "title": self.heading(name)}
 
 
-def _figures(blocks: Iterable[Block], panels: list[str]) -> Iterator[tuple[Figure, list[str]]]:
-    """Each figure, with the titles of the panels that it lies in."""
+def walk(blocks: Iterable[Block], panels: tuple[str, ...] = ()) -> Iterator[tuple[Block, tuple[str, ...]]]:
+    """Each block, with the titles of the panels that it lies in."""
     for block in blocks:
-        if isinstance(block, Figure):
-            yield block, panels
-        elif isinstance(block, Panel):
-            yield from _figures(block.contents, [*panels, block.title])
+        yield block, panels
+        if isinstance(block, Panel):
+            yield from walk(block.contents, (*panels, block.title))
 
 
 def claiming(
@@ -146,7 +157,7 @@ def for_groups[A: Analysis[Any]](analysis: A, present: Callable[[A], Section], *
         for number, (name, section) in enumerate(shown.items(), 1):
             for figure in section.figures.values():
                 figure.name += f"-group-{number}"
-            yield Panel(name, "", section.blocks, folded=bool(first) or number > 1)
+            yield Panel(name, "", section.blocks, folded=bool(first) or number > 1, group=name)
 
     notes = [*analysis.notes, *(f"{name}: {note}" for name, each in analysis.groups.items() for note in each.notes)]
     if len(shown) < len(analysis.groups):
@@ -174,9 +185,19 @@ def with_when(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(when=labels(table))
 
 
-def by_period(title: str, table: pl.DataFrame, text: pl.Expr, heading: str, most: int, caption: str = "") -> Table:
-    """A row for each period, with the first few of its entries joined."""
-    rows = with_when(table).group_by("when", maintain_order=True).agg(entries=text.head(most).str.join(", "))
+def by_period(
+    title: str,
+    table: pl.DataFrame,
+    text: pl.Expr,
+    heading: str,
+    most: int,
+    caption: str = "",
+    query: pl.Expr | None = None,
+) -> Table:
+    """A row for each period, with the first few of its entries joined. `query` finds an entry's lines."""
+    linked = {} if query is None else {"linked": pl.struct(text=text, query=query).head(most)}
+    periods = with_when(table).group_by("when", "start", "end", maintain_order=True)
+    rows = periods.agg(entries=text.head(most).str.join(", "), **linked)
     return Table(title, rows, {"when": "Period", "entries": heading}, caption)
 
 

@@ -73,8 +73,36 @@ def citation(row: dict[str, Any]) -> str:
         else row["title"][:108].rsplit(" ", 1)[0] + " …"
     )
     author = row["author"] if row["author"] is None or len(row["author"]) <= 60 else row["author"][:58] + " …"
-    source, file = row["source"], PurePath(row["file"])
-    if source == row["file"]:
-        source = None if source == "<frame>" or file.suffix.lower() in _TABLES else file.name
+    source = _source(row)
     parts = [author, title and f"“{title}”", source, row["page"] and f"p. {row['page']}"]
     return ", ".join(part for part in [*parts, row["id"] not in (source or "") and f"id {row['id']}"] if part)
+
+
+def _source(row: dict[str, Any]) -> str | None:
+    if row["source"] != row["file"]:
+        return str(row["source"])
+    file = PurePath(row["file"])
+    return None if row["file"] == "<frame>" or file.suffix.lower() in _TABLES else file.name
+
+
+def reference(row: dict[str, Any]) -> str:
+    """A document's whole citation, from a passage's row with the document's fields."""
+    source, first, last = _source(row), row.get("fpage"), row.get("lpage")
+    pages = row.get("pages") or (f"{first}–{last}" if first and last else first)
+    parts = [
+        row["author"],
+        row["title"] and f"“{row['title']}”",
+        source,
+        row.get("volume") and f"vol. {row['volume']}",
+        row.get("issue") and f"no. {row['issue']}",
+        row["date"],
+        pages and f"pp. {pages}",
+        f"doi:{row['doi']}" if row.get("doi") else row.get("url"),
+        row["id"] not in (source or "") and f"id {row['id']}",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+def after_match(row: dict[str, Any]) -> str:
+    """What follows a passage's match, with a space before it unless it opens with a mark that takes none."""
+    return str(row["right"]) if row["right"][:1] in ",.;:!?)،؛؟" else f" {row['right']}"

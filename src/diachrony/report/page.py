@@ -24,7 +24,7 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals.update(cells=cells, version=__version__, kind=lambda block: type(block).__name__, links=None)
+    environment.globals.update(cells=cells, version=__version__, kind=lambda block: type(block).__name__)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "default": str}
     return environment
 

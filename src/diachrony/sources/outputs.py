@@ -6,6 +6,8 @@ from typing import Any
 
 RUN, RUN_FORMAT = "run.json", "diachrony-run"
 MANIFEST, CORPUS_FORMAT = "manifest.json", "diachrony-corpus"
+WORKBENCH = "workbench"
+"""The folder of a study or corpus in which the explorer keeps remedies and pins."""
 _SIGNATURE_BYTES = 100
 
 
@@ -30,6 +32,6 @@ def holds_corpus(folder: str | os.PathLike[str]) -> bool:
 
 
 def results_in(folder: str | os.PathLike[str]) -> set[str]:
-    """The names of the files that a run wrote to `folder`. Any other file there is the user's."""
+    """The names of what a run and the explorer wrote to `folder`. Any other file there is the user's."""
     run = read_run(f"{folder}/{RUN}")
-    return {RUN, *run["files"]} if run else set()
+    return {RUN, WORKBENCH, *run["files"]} if run else set()

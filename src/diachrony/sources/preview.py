@@ -1,19 +1,21 @@
 """How a few documents of each kind of file would be read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from diachrony.errors import DiachronyError
 from diachrony.sources.cleaning.repairs import clean
-from diachrony.sources.files import SourceFile
+from diachrony.sources.files import SourceFile, list_files
 from diachrony.sources.formats import sniffing
 from diachrony.sources.options import ReadOptions
 from diachrony.sources.reading import Item, Sources
 from diachrony.sources.records import Document, Problem
+from diachrony.sources.tables.opening import OPENERS, open_table
 
 COLUMNS = {
     **{"kind": str, "n_files": int, "file": str, "id": str, "date": str, "dated_by": str, "metadata": str},
@@ -63,9 +65,30 @@ def _fields(found: Document | Problem) -> dict[str, Any]:
     }
 
 
+def _sources(given: Sequence[Any], options: ReadOptions) -> Sources:
+    return Sources(given, replace(options, is_preview=True))
+
+
+def single_files(given: Sequence[Any], options: ReadOptions) -> dict[str, Callable[[], list[Document | Problem]]]:
+    """For each file that is no table, a function that reads its first documents."""
+    sources = _sources(given, options)
+    files = [item for item in sources.items if isinstance(item, SourceFile) and item.suffix not in OPENERS]
+    return {file.source: partial(_sample, sources, file) for file in files}
+
+
+def column_names(source: str, options: ReadOptions) -> list[str]:
+    """The columns of the first tables in a source, as far as these can be opened."""
+    names: list[str] = []
+    tables = (each for each in list_files(source) if isinstance(each, SourceFile) and each.suffix in OPENERS)
+    for file in islice(tables, _FILES):
+        with suppress(Exception):
+            names += open_table(file, options).columns.values()
+    return list(dict.fromkeys(names))
+
+
 def preview(given: Sequence[Any], options: ReadOptions) -> Iterator[dict[str, Any]]:
     """A row for each document or problem that is shown. The files are the first, middle and last of their kind."""
-    sources, kinds = Sources(given, replace(options, is_preview=True)), defaultdict(list)
+    sources, kinds = _sources(given, options), defaultdict(list)
     for item in sources.items:
         kinds[_kind(item)].append(item)
     for kind, items in kinds.items():

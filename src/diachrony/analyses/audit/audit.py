@@ -1,7 +1,7 @@
 """A corpus's sizes over time, and a list of what could fake a trend in it, each with its remedy."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -14,15 +14,33 @@ from diachrony.analysis import MIN_DOCUMENTS, Periodic, Tables
 from diachrony.corpus.corpus import MOST_GROUPS, NOBODY, Corpus
 from diachrony.corpus.search.counts import all_counts
 from diachrony.corpus.search.passages import date_text
-from diachrony.corpus.selection.periods import Periods, When, labels, moment
+from diachrony.corpus.selection.filters import condition
+from diachrony.corpus.selection.periods import Periods, When, labels, moment, round_widths
 from diachrony.corpus.store.integrity import read_checked
 from diachrony.corpus.words.languages import language_name
 from diachrony.inference.chance import LEVEL, Mix
 from diachrony.inference.mixes import shift_of
 from diachrony.wording import listed, plural
 
-Finding = tuple[str, str, str]
 _DOMINANT_DOCUMENT, _DOMINANT_AUTHOR, _MIX_SHIFT, _MIX_DOCUMENTS = 0.25, 0.4, 0.25, 10
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Advice as an `option` of the verbs and its `value`, with the `action` and its `effect` in words."""
+
+    action: str
+    effect: str
+    option: str
+    value: str | list[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    finding: str
+    advice: str
+    remedies: Sequence[Remedy] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +53,7 @@ class Settings:
 class AuditAnalysis(Periodic[Settings]):
     """`field` is the one whose groups have their sizes in the tables."""
 
+    found: list[Finding] = field(repr=False)
     n_documents: int
     n_tokens: int
     n_words: int
@@ -76,7 +95,7 @@ def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
     if "misread_words" in noise:
         tables.add(quality=corpus.documents.select("id", date_text(), quality=(1 - noise["misread_words"]).round(4)))
     findings = [
-        *_sparse(overall),
+        *_sparse(overall, periods, corpus),
         *_dominance(corpus, documents, overall),
         *_copies(duplicates),
         *_foreign(foreign, corpus),
@@ -91,9 +110,13 @@ def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
             tables.add(timeline=pl.concat(parts), overall=overall)
     for name in dict.fromkeys([*([settings.by] if settings.by else []), *corpus.origins]):
         findings += _mix(Mix.of(corpus, name), documents, overall)
-    findings += _breaks(breaks)
+    findings += _breaks(breaks, "quality" in tables)
     tables.add(
-        audit=pl.DataFrame(findings, schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String), orient="row"),
+        audit=pl.DataFrame(
+            [(each.kind, each.finding, each.advice) for each in findings],
+            schema=dict.fromkeys(["kind", "finding", "remedy"], pl.String),
+            orient="row",
+        ),
         skipped=read_checked(corpus.path / "problems.parquet").filter("skipped").drop("skipped"),
     )
     return AuditAnalysis(
@@ -101,6 +124,7 @@ def audit(corpus: Corpus, settings: Settings) -> AuditAnalysis:
         tables=tables,
         notes=notes,
         periods=periods,
+        found=findings,
         n_documents=len(corpus),
         n_tokens=corpus.n_tokens,
         n_words=n_words,
@@ -121,20 +145,37 @@ def _sizes(documents: pl.DataFrame, periods: Periods) -> pl.DataFrame:
     return table.drop("period").with_columns(pl.col("n_documents", "n_tokens").fill_null(0))
 
 
-def _sparse(timeline: pl.DataFrame) -> Iterator[Finding]:
-    remedy = (
+def _longer(periods: Periods, corpus: Corpus) -> list[Remedy]:
+    """The next round width that is at least twice as long as most periods, if the corpus holds two of them."""
+    n_days = np.diff(periods.edges).astype(np.int64)
+    widths = [
+        each for each in round_widths(corpus.precision) if 1.9 * np.median(n_days) <= each.days <= n_days.sum() / 2
+    ]
+    return [
+        Remedy(f"Use periods of {each.words}", f"Periods of {each.words}", "period", str(each)) for each in widths[:1]
+    ]
+
+
+def _without(what: str, option: str, value: str | list[str]) -> Remedy:
+    return Remedy(f"Leave out {what}", f"Without {what}", option, value)
+
+
+def _sparse(timeline: pl.DataFrame, periods: Periods, corpus: Corpus) -> Iterator[Finding]:
+    advice = (
         "Give a longer --period, leave these years out with --from and --to, or correct wrong dates with --metadata."
     )
-    empty = timeline.filter(pl.col("n_documents") == 0)
+    empty, longer = timeline.filter(pl.col("n_documents") == 0), _longer(periods, corpus)
     if empty.height:
-        yield "empty period", f"No text is dated {listed(labels(empty), 6, 'or')}.", remedy
+        yield Finding("empty period", f"No text is dated {listed(labels(empty), 6, 'or')}.", advice, longer)
     usual = pl.col("n_tokens").filter(pl.col("n_tokens") > 0).median()
     thin = timeline.filter(
         pl.col("n_documents") > 0, (pl.col("n_documents") < MIN_DOCUMENTS) | (pl.col("n_tokens") < usual / 10)
     )
     if thin.height:
         finding = f"Thin, with under {MIN_DOCUMENTS} documents or a tenth of the usual text: {listed(labels(thin), 6)}."
-        yield "thin period", finding, remedy
+        spans = ",".join(f"{start}..{end}" for start, end in thin.select("start", "end").rows())
+        without = _without(listed(labels(thin), 3), "where", f"date!={spans}")
+        yield Finding("thin period", finding, advice, [*longer, without])
 
 
 def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) -> Iterator[Finding]:
@@ -148,10 +189,12 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
             f"{name} is {share:.0%} of {when[period]}"
             for name, share, period in large.sort("share", descending=True).select("id", "share", "period").rows()
         ]
-        yield (
+        ids = large["id"].to_list()
+        yield Finding(
             "dominant document",
             f"One document dominates a period: {listed(cases, 5)}.",
             "List such ids in a file, and check each finding again with --exclude FILE.",
+            [_without(plural(len(ids), "dominant document"), "exclude", ids)],
         )
     if "author" not in corpus.fields or corpus.values("author").n_unique() < 2:
         return
@@ -167,8 +210,10 @@ def _dominance(corpus: Corpus, documents: pl.DataFrame, timeline: pl.DataFrame) 
             .select("author", "share", "period")
             .rows()
         ]
-        remedy = "Heed the verdict `authors`, or leave their documents out with --where 'author!=NAME'."
-        yield "dominant author", f"One author dominates a period: {listed(cases, 5)}.", remedy
+        advice = "Heed the verdict `authors`, or leave their documents out with --where 'author!=NAME'."
+        names = large.sort("share", "period", descending=[True, False])["author"].unique(maintain_order=True)
+        remedies = [_without(name, "where", condition("author", name, "!=")) for name in names.head(5)]
+        yield Finding("dominant author", f"One author dominates a period: {listed(cases, 5)}.", advice, remedies)
 
 
 def _copies(duplicates: pl.DataFrame) -> Iterator[Finding]:
@@ -178,18 +223,24 @@ def _copies(duplicates: pl.DataFrame) -> Iterator[Finding]:
             f"Duplicates, whole or nearly: {plural(duplicates.height, 'document')}, such as {first['id']}, which "
             f"repeats {first['duplicate_of']}."
         )
-        yield "duplicates", finding, "Drop them with --exclude duplicates.csv, a table that info --out writes."
+        advice = "Drop them with --exclude duplicates.csv, a table that info --out writes."
+        remedy = _without(plural(duplicates.height, "duplicate"), "exclude", duplicates["id"].to_list())
+        yield Finding("duplicates", finding, advice, [remedy])
 
 
 def _foreign(foreign: pl.DataFrame, corpus: Corpus) -> Iterator[Finding]:
     if message := language.wrong_language(foreign, corpus):
-        finding, remedy = message.split(". ", 1)
-        yield "wrong language", f"{finding}.", remedy
+        finding, advice = message.split(". ", 1)
+        name = language_name(code := language.commonest(foreign))
+        remedy = Remedy(f"Read the files again as {name}", f"Read as {name}", "language", code)
+        yield Finding("wrong language", f"{finding}.", advice, [remedy])
     elif foreign.height:
         sizes = foreign["language"].value_counts().sort("count", "language", descending=[True, False])
         kinds = listed([f"{n:,} {language_name(code)}" for code, n in sizes.rows()], 4)
         finding = f"In another language: {plural(foreign.height, 'document')} ({kinds})."
-        yield "foreign language", finding, "Drop them with --exclude foreign.csv, a table that info --out writes."
+        advice = "Drop them with --exclude foreign.csv, a table that info --out writes."
+        what = f"{plural(foreign.height, 'document')} in another language"
+        yield Finding("foreign language", finding, advice, [_without(what, "exclude", foreign["id"].to_list())])
 
 
 def _mix(mix: Mix, documents: pl.DataFrame, timeline: pl.DataFrame) -> Iterator[Finding]:
@@ -208,8 +259,10 @@ def _mix(mix: Mix, documents: pl.DataFrame, timeline: pl.DataFrame) -> Iterator[
         if cases:
             greatest = [text for _, text in sorted(cases, key=lambda case: -case[0])]
             finding = f"The mix of {mix.field} shifts: {'; '.join(greatest[:3])}"
-            remedy = f"Heed the verdict `mix`, or hold the mix fixed with --adjust {mix.field}."
-            yield "mix shift", finding + (f"; and {len(cases) - 3} times more." if len(cases) > 3 else "."), remedy
+            finding += f"; and {len(cases) - 3} times more." if len(cases) > 3 else "."
+            advice = f"Heed the verdict `mix`, or hold the mix fixed with --adjust {mix.field}."
+            action, effect = f"Hold the mix of {mix.field} fixed", f"The mix of {mix.field} held fixed"
+            yield Finding("mix shift", finding, advice, [Remedy(action, effect, "adjust", mix.field)])
             return
 
 
@@ -220,14 +273,20 @@ def _is_beyond_chance(before: np.ndarray, after: np.ndarray) -> bool:
     return bool(special.chdtrc(table.shape[1] - 1, np.sum((table - expected) ** 2 / expected)) < LEVEL)
 
 
-def _breaks(breaks: pl.DataFrame) -> Iterator[Finding]:
+def _breaks(breaks: pl.DataFrame, knows_quality: bool) -> Iterator[Finding]:
     for date, measure, before, after, *_ in breaks.rows():
         finding = (
             f"The quality of the text breaks at {date}. The sign of it is {measure}: {before:.2%} before, {after:.2%} "
             "after."
         )
-        remedy = (
+        advice = (
             "Heed the verdict `artefact`. Or keep the better texts with --where 'quality>=0.99', or study each side "
             "apart with --from and --to."
         )
-        yield "quality break", finding, remedy
+        remedies = [
+            Remedy(f"Keep the texts before {date}", f"Only texts before {date}", "where", f"date<{date}"),
+            Remedy(f"Keep the texts from {date} on", f"Only texts from {date} on", "where", f"date>={date}"),
+        ]
+        if knows_quality:
+            remedies.insert(0, _without("texts with over 1% of misread words", "where", "quality>=0.99"))
+        yield Finding("quality break", finding, advice, remedies)

@@ -45,7 +45,8 @@ def _samples(corpus: Corpus, documents: np.ndarray) -> list[str]:
     return grouped.agg(spaced.str.join())["word"].to_list()
 
 
-def _other_language(sample: str, own: str) -> str:
+def other_language(sample: str, own: str) -> str:
+    """The code of a text's language if that is plainly not `own`, and else the empty string."""
     if (size := len(sample.encode())) < _LEAST_BYTES:
         return ""
     scores: dict[str, float] = {}
@@ -58,7 +59,7 @@ def _other_language(sample: str, own: str) -> str:
 
 
 def _identified(corpus: Corpus, documents: np.ndarray) -> list[str]:
-    return [_other_language(sample, corpus.language) for sample in _samples(corpus, documents)]
+    return [other_language(sample, corpus.language) for sample in _samples(corpus, documents)]
 
 
 def _all_languages(corpus: Corpus) -> np.ndarray:
@@ -103,11 +104,15 @@ def foreign_documents(corpus: Corpus) -> pl.DataFrame:
     return corpus.documents.select("id", date_text(), "n_tokens", language=found).filter(pl.col("language") != "")
 
 
+def commonest(foreign: pl.DataFrame) -> str:
+    return str(foreign.group_by("language").agg(pl.col("n_tokens").sum()).sort("n_tokens", "language")["language"][-1])
+
+
 def wrong_language(foreign: pl.DataFrame, corpus: Corpus) -> str | None:
     """A message if most of the text is not in the corpus's language."""
     if foreign["n_tokens"].sum() <= corpus.n_tokens / 2:
         return None
-    code = foreign.group_by("language").agg(pl.col("n_tokens").sum()).sort("n_tokens", "language")["language"][-1]
+    code = commonest(foreign)
     return (
         f"These texts look {language_name(code)}, but the corpus is set to {language_name(corpus.language)}, "
         f"so its lemmas, tags and stop words would be wrong. Ingest it again with --language {code}."

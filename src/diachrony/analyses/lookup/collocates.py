@@ -7,7 +7,7 @@ import polars as pl
 
 from diachrony.analysis import Periodic, Tables, at_least, at_most, by_group
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.search.counts import all_counts
+from diachrony.corpus.search.counts import all_counts, query_for
 from diachrony.corpus.search.passages import around
 from diachrony.corpus.search.query import Hits, never_occurs, search
 from diachrony.corpus.search.variants import missed_variants
@@ -60,6 +60,7 @@ def collocates(corpus: Corpus, settings: Settings) -> Periodic[Settings]:
         table = pl.DataFrame({"collocate": column.names[found], "count": together[found], "collocate_count": alone})
         score = 14 + (2 * pl.col("count") / (len(own) + pl.col("collocate_count"))).log(2)
         table = table.with_columns(query_count=pl.lit(len(own), pl.Int64), log_dice=score)
+        table = table.with_columns(query=query_for(unit, pl.col("collocate")))
         table = (
             table.sort("log_dice", "collocate", descending=[True, False]).head(settings.top).with_row_index("rank", 1)
         )

@@ -38,8 +38,12 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class ConcordanceAnalysis(Analysis[Settings]):
+    """`n_matches` and `n_documents` count what `near` keeps, and those that end in `_all` count the query itself."""
+
     n_matches: int
     n_documents: int
+    n_matches_all: int
+    n_documents_all: int
     shown: pl.DataFrame = field(repr=False)
 
 
@@ -47,7 +51,7 @@ def concordance(corpus: Corpus, settings: Settings) -> ConcordanceAnalysis:
     def find(query: str) -> Matches:
         return search(corpus, query, case_sensitive=settings.case_sensitive, regex=settings.regex)
 
-    matches = find(settings.query)
+    matches = every = find(settings.query)
     notes = [] if len(matches) else [never_occurs(corpus, settings.query, regex=settings.regex)]
     notes += missed_variants(matches, settings.query, case_sensitive=settings.case_sensitive, regex=settings.regex)
     if settings.near:
@@ -67,6 +71,8 @@ def concordance(corpus: Corpus, settings: Settings) -> ConcordanceAnalysis:
         notes=notes,
         n_matches=len(matches),
         n_documents=int((matches.counts > 0).sum()),
+        n_matches_all=len(every),
+        n_documents_all=int((every.counts > 0).sum()),
         shown=shown,
     )
 

@@ -11,6 +11,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import date_text, passages
 from diachrony.corpus.search.query import Hits
 from diachrony.corpus.standard import corrections
+from diachrony.corpus.store.layout import Store
 from diachrony.errors import DiachronyError
 from diachrony.wording import plural
 
@@ -31,8 +32,9 @@ class SpellingAnalysis(Analysis[Settings]):
     shown: pl.DataFrame = field(repr=False)
 
 
-def _with_examples(corpus: Corpus, table: pl.DataFrame) -> pl.DataFrame:
-    """`corpus` has all the store's documents."""
+def with_examples(store: Store, table: pl.DataFrame) -> pl.DataFrame:
+    """Some rows of the table of standard forms, each with its dates and an example."""
+    corpus = Corpus(store, store.documents)
     starts, order = table["position"].to_numpy(), np.argsort(corpus.starts)
     documents = order[np.searchsorted(corpus.starts[order], starts, "right") - 1]
     lines = passages(
@@ -49,7 +51,12 @@ def _with_examples(corpus: Corpus, table: pl.DataFrame) -> pl.DataFrame:
         last=dates.gather(table["last"]),
     )
     return table.hstack(
-        lines.select(example=pl.format("{} [{}] {}", "left", "match", "right").str.strip_chars(), id="id")
+        lines.select(
+            example=pl.format("{} [{}] {}", "left", "match", "right").str.strip_chars(),
+            id="id",
+            offset="offset",
+            match="match",
+        )
     )
 
 
@@ -65,9 +72,9 @@ def spellings(corpus: Corpus, settings: Settings) -> SpellingAnalysis:
         notes.append("The standard forms are those of the whole corpus, whichever documents are chosen.")
     return SpellingAnalysis(
         settings=settings,
-        tables=Tables(spellings=lambda: _with_examples(whole, table), totals=corpus.standard.totals),
+        tables=Tables(spellings=lambda: with_examples(store, table), totals=corpus.standard.totals),
         notes=notes,
         n_tokens=whole.n_tokens,
         corrections_file=str(corrections.file_of(store)),
-        shown=_with_examples(whole, table.filter(pl.int_range(pl.len()).over("kind") < _SHOWN_OF_A_KIND)),
+        shown=with_examples(store, table.filter(pl.int_range(pl.len()).over("kind") < _SHOWN_OF_A_KIND)),
     )

@@ -114,7 +114,7 @@ def _clusters(term: Traced, change: Change) -> str:
 
 
 def _called(cluster: dict[str, Any]) -> str:
-    if not cluster["name"].split(":")[0].isdigit():
+    if cluster["is_named"]:
         return f"those named “{cluster['name']}”"
     words = cluster["words"].split(", ")[:3]
     return f"those near {quoted(words)}" if cluster["words"] else f"those in cluster {cluster['cluster']}"

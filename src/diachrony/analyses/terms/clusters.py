@@ -108,7 +108,10 @@ def k_means_clusters(
 
 
 def named(usages: Usages, labels: np.ndarray, path: Path) -> tuple[np.ndarray, pl.DataFrame]:
-    """The clusters as the user has named them in the file `path`, where those of one name are merged."""
+    """The clusters as the user has named them in the file `path`, and each usage's row in that table.
+
+    Those of one name are merged under the lowest of their numbers, so that no other cluster's number moves.
+    """
     fitted = describe(usages, labels)
     offer_names(path, fitted.select(kind=pl.lit("cluster"), key=pl.col("cluster").cast(pl.String), words="words"))
     given = read_names(path).get("cluster", {})
@@ -116,11 +119,15 @@ def named(usages: Usages, labels: np.ndarray, path: Path) -> tuple[np.ndarray, p
     distinct = list(dict.fromkeys(names))
     merged = np.array([distinct.index(name) for name in names])
     table = describe(usages, merged[labels], distinct) if given else fitted
-    members = [" ".join(map(str, np.flatnonzero(merged == each) + 1)) for each in range(len(distinct))]
-    return merged[labels], table.with_columns(fitted_clusters=pl.Series(members))
+    members = [np.flatnonzero(merged == each) + 1 for each in range(len(distinct))]
+    return merged[labels], table.with_columns(
+        cluster=np.array([own[0] for own in members]),
+        fitted_clusters=pl.Series([" ".join(map(str, own)) for own in members]),
+        is_named=pl.Series([str(own[0]) in given for own in members]),
+    )
 
 
-def examples(usages: Usages, vectors: np.ndarray, labels: np.ndarray) -> pl.DataFrame:
+def examples(usages: Usages, vectors: np.ndarray, labels: np.ndarray, numbers: pl.Series) -> pl.DataFrame:
     """The usages nearest to each cluster's centre, each from another document, in order of date."""
     centres = sum_rows(labels, vectors, int(labels.max()) + 1) / np.bincount(labels)[:, None]
     distance = np.concatenate(
@@ -130,7 +137,7 @@ def examples(usages: Usages, vectors: np.ndarray, labels: np.ndarray) -> pl.Data
         ]
     )
     table = pl.DataFrame(
-        {"cluster": labels + 1, "document": usages.hits.document, "distance": distance}
+        {"cluster": numbers.gather(labels), "document": usages.hits.document, "distance": distance}
     ).with_row_index()
     table = table.sort("distance", "index").unique(["cluster", "document"], keep="first", maintain_order=True)
     best = table.filter(pl.int_range(pl.len()).over("cluster") < _EXAMPLES).sort("cluster", "index")
@@ -144,9 +151,9 @@ def shares_over_time(usages: Usages, period: np.ndarray, labels: np.ndarray, kin
     return grid.with_columns(share=pl.col("count") / pl.col("count").sum().over("start"))
 
 
-def usage_map(usages: Usages, vectors: np.ndarray, labels: np.ndarray, names: pl.Series, seed: int) -> pl.DataFrame:
+def usage_map(usages: Usages, vectors: np.ndarray, labels: np.ndarray, kinds: pl.DataFrame, seed: int) -> pl.DataFrame:
     random, period = generator(seed, 6), usages.period
     taken = sample_by_group(period, quota(np.bincount(period), _MAP_USAGES), random)
     x, y = cached_fit(usages.corpus.store, clustering.plane, vectors[taken], random).T.round(3)
-    points = pl.DataFrame({"x": x, "y": y, "cluster": labels[taken] + 1, "name": names.gather(labels[taken])})
+    points = pl.DataFrame({"x": x, "y": y}).hstack(kinds.select("cluster", "name")[labels[taken]])
     return points.hstack(passages(usages.corpus, usages.hits[taken], 14))

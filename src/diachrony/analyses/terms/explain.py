@@ -24,14 +24,15 @@ def explain(
     encoded: Encoded,
     step: Sides,
     *,
+    members: np.ndarray,
     timeline: pl.DataFrame,
     cluster_names: pl.Series,
     links: pl.DataFrame,
     field: str | None,
 ) -> dict[str, pl.DataFrame]:
-    """Tables on the shift from one period to the next."""
+    """Tables on the shift from one period to the next, among the usages that are marked in `members`."""
     later_period = int(step.later[0])
-    taken = np.flatnonzero((encoded.period == later_period) | (encoded.period == later_period - 1))
+    taken = np.flatnonzero(members & np.isin(encoded.period, [later_period - 1, later_period]))
     both = encoded[taken]
     later = both.period == later_period
     row = timeline[later_period].select("start", "end", "prt", "prt_floor", "prt_p", "prt_q")
@@ -41,12 +42,19 @@ def explain(
     influence = citations(usages.corpus, documents[order]).with_columns(
         n_usages=np.bincount(inverse)[order], prt_without=without[order], influence=row["prt"][0] - without[order]
     )
+    directions = unit_length(both.vectors)
+    leaning = directions @ (directions[later].mean(axis=0) - directions[~later].mean(axis=0))
+    # Each document is shown at the usage that leans furthest to its own side.
+    clearest = np.lexsort((np.where(later, -leaning, leaning), inverse))
+    shown = taken[clearest[np.searchsorted(inverse[clearest], order)]]
+    influence = influence.hstack(passages(usages.corpus, usages.hits[shown]).select("match", "offset"))
+    sides = pl.DataFrame({"usage": taken, "later": later, "leaning": leaning})
     retest = both[inverse != order[0]].compare("prt", step.earlier, step.later, step.prt.n_draws).columns()
     row = row.with_columns(
         most_influential=pl.lit(influence["id"][0]),
         **{f"{name}_without": pl.lit(retest[name]) for name in ("prt", "prt_floor", "prt_p")},
     )
-    tables = {"peak_documents": influence, "peak_changes": _changes(usages, both, taken, later, cluster_names, links)}
+    tables = {"peak_documents": influence, "peak_changes": _changes(usages, both, sides, cluster_names, links)}
     if field:
         names, group = np.unique(
             first_values(usages.corpus.values(field)).fill_null(NO_VALUE).to_numpy()[both.document], return_inverse=True
@@ -84,12 +92,10 @@ def _sentence(row: dict[str, Any], was_found: bool) -> str:
 
 
 def _changes(
-    usages: Usages, both: Encoded, taken: np.ndarray, later: np.ndarray, cluster_names: pl.Series, links: pl.DataFrame
+    usages: Usages, both: Encoded, sides: pl.DataFrame, cluster_names: pl.Series, links: pl.DataFrame
 ) -> pl.DataFrame:
     """The clusters and linked lemmas whose share of the usages changed most, each with its clearest passage."""
-    directions = unit_length(both.vectors)
-    leaning = directions @ (directions[later].mean(axis=0) - directions[~later].mean(axis=0))
-    sides = pl.DataFrame({"usage": taken, "later": later, "leaning": leaning})
+    later = sides["later"].to_numpy()
     clusters = sides.select("usage", kind=pl.lit("cluster"), name=cluster_names.gather(both.clusters[""]))
     members = pl.concat([clusters, links.select("usage", kind="role", name="lemma").unique()]).join(sides, on="usage")
     table = (

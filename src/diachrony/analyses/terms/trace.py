@@ -1,5 +1,6 @@
 """Trace a term: find and encode its usages, cluster them, measure them over time, and gather the tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -20,13 +21,14 @@ from diachrony.corpus.search import uptake
 from diachrony.corpus.search.passages import passages
 from diachrony.corpus.selection import periods
 from diachrony.corpus.selection.periods import When
-from diachrony.errors import DiachronyError, TooLittleData
+from diachrony.errors import DiachronyError, TooLittleData, did_you_mean
 from diachrony.folding import fold_word
 from diachrony.inference.chance import Chance, Testing
 from diachrony.inference.claims import claims_table
 from diachrony.inference.courses import Timeline
 from diachrony.inference.dating import Date
 from diachrony.stats import clustering
+from diachrony.wording import plural
 
 _RATE_SHUFFLES = 199
 
@@ -63,9 +65,10 @@ class Settings(Testing):
 
 @dataclass(frozen=True, kw_only=True)
 class Part(Analysis[Settings]):
-    """The measures of all documents, or of one group."""
+    """The measures of all documents, or of one group. `taken` marks its usages."""
 
     measured: Measured = field(repr=False)
+    taken: np.ndarray = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,12 +119,17 @@ def trace(corpus: Corpus, settings: Settings, breaks: np.ndarray) -> TermAnalysi
 def _require_a_period(usages: Usages, query: str, settings: Settings) -> None:
     period, n = usages.period, len(usages.periods)
     n_documents = np.bincount(period[np.unique(usages.hits.document, return_index=True)[1]], minlength=n)
-    if not ((np.bincount(period, minlength=n) >= settings.min_usages) & (n_documents >= settings.min_documents)).any():
-        raise TooLittleData(
-            f"{query!r} has {len(period):,} usages in {n_documents.sum():,} documents, and no period has the "
-            f"{settings.min_usages} usages in {settings.min_documents} documents that a measure needs. "
-            "Give a longer --period, or read the usages with `diachrony concordance`."
-        )
+    if ((np.bincount(period, minlength=n) >= settings.min_usages) & (n_documents >= settings.min_documents)).any():
+        return
+    n_usages, n_holders = len(usages.matches), int((usages.matches.counts > 0).sum())
+    found = f"{query!r} has {plural(n_usages, 'usage')} in {plural(n_holders, 'document')}"
+    needed = f"{settings.min_usages} usages in {settings.min_documents} documents"
+    if n_usages < settings.min_usages or n_holders < settings.min_documents:
+        raise TooLittleData(f"{found}, and a measure needs {needed}. Read the usages with `diachrony concordance`.")
+    raise TooLittleData(
+        f"{found}, and no period has the {needed} that a measure needs. Give a longer --period, or read the usages "
+        "with `diachrony concordance`."
+    )
 
 
 class Trace:
@@ -138,6 +146,7 @@ class Trace:
     ) -> None:
         self.usages, self.settings, self._chance, self._stored = usages, settings, chance, stored
         self._breaks = breaks
+        self._groups: Mapping[str, Part] = {}
         fitted, self.names_file, notes = clusters.k_means_clusters(
             usages, vectors, settings.query, stored, settings.clusters, settings.seed
         )
@@ -174,6 +183,7 @@ class Trace:
         analysis = self.overall
         if settings.by:
             analysis = by_group(usages.corpus, settings.by, lambda members: self._part(members, self._chance.n_groups))
+            self._groups = analysis.groups
             both = [self.overall.tables["claims"], analysis.tables["claims"]]
             analysis.tables.add(
                 overall=self.overall.tables["timeline"], claims=pl.concat(both, how="diagonal").select(both[1].columns)
@@ -181,8 +191,8 @@ class Trace:
         labels = encoded.clusters[""]
         analysis.tables.add(
             clusters=self.clusters,
-            examples=lambda: clusters.examples(usages, encoded.vectors, labels),
-            map=lambda: clusters.usage_map(usages, encoded.vectors, labels, self.clusters["name"], settings.seed),
+            examples=lambda: clusters.examples(usages, encoded.vectors, labels, self.clusters["cluster"]),
+            map=lambda: clusters.usage_map(usages, encoded.vectors, labels, self.clusters, settings.seed),
             silhouettes=self._silhouettes,
             usages=self._listing,
             **self.explain(settings.explain),
@@ -258,7 +268,7 @@ class Trace:
                 f"{thin} of {len(usable)} periods have under {settings.min_usages} usages or {settings.min_documents} "
                 "documents. They keep their counts, but have no measures and are compared with no neighbour."
             )
-        return Part(settings=settings, tables=tables, notes=notes, measured=measured)
+        return Part(settings=settings, tables=tables, notes=notes, measured=measured, taken=taken)
 
     def _passages(self, told: claims.Told, places: np.ndarray) -> pl.DataFrame:
         """Usages that are typical of each span of the change. `places` has those of the part among all usages."""
@@ -298,9 +308,15 @@ class Trace:
         }
         return pl.DataFrame([{**edges, **measured.halves_row}])
 
-    def explain(self, date: Any = None) -> dict[str, pl.DataFrame]:
-        """Tables on the shift into the period that holds `date`, or by default on the greatest shift beyond chance."""
-        timeline, steps = self.overall.tables["timeline"], self.overall.measured.steps
+    def explain(self, date: Any = None, group: str | None = None) -> dict[str, pl.DataFrame]:
+        """Tables on the shift into the period that holds `date`, or by default on the greatest shift beyond chance.
+
+        It is that of all documents, or under `--by` of one `group`.
+        """
+        if group is not None and group not in self._groups:
+            raise DiachronyError(f"No group {group!r} was measured.{did_you_mean(group, self._groups)}")
+        part = self.overall if group is None else self._groups[group]
+        timeline, steps = part.tables["timeline"], part.measured.steps
         if date is None:
             if not (timeline["prt_excess"] > 0).any():
                 return {}
@@ -316,6 +332,7 @@ class Trace:
             self.usages,
             self.encoded,
             step,
+            members=part.taken,
             timeline=timeline,
             cluster_names=self.clusters["name"],
             links=self.links,
@@ -330,5 +347,6 @@ class Trace:
     def _listing(self) -> pl.DataFrame:
         """Every measured usage with its period and clusters."""
         labels = {f"cluster{name}": each + 1 for name, each in self.encoded.clusters.items()}
+        labels["cluster"] = self.clusters["cluster"].to_numpy()[self.encoded.clusters[""]]
         table = self.usages.periods.frame[self.encoded.period].with_columns(**labels)
         return table.hstack(passages(self.usages.corpus, self.usages.hits))

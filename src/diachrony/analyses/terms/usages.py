@@ -44,7 +44,10 @@ def find_usages(
         raise TooLittleData(never_occurs(corpus, query, regex=matching.get("regex", False)))
     held = matches.counts > 0
     width = periods.choose(corpus.days[held], corpus.precision, matches.counts[held], 2 * min_usages)
-    inside, division, notes = corpus.divide(period, width=width)
+    # Usages that lie close together must not cut a long corpus into days. It then has its own periods.
+    n_periods = (corpus.days[-1] - corpus.days[0]).astype(np.int64) / width.days
+    is_too_fine = np.ptp(corpus.days[held]) < periods.DAY or n_periods >= periods.MOST_PERIODS - 1
+    inside, division, notes = corpus.divide(period, width=None if is_too_fine else width)
     if len(inside) < len(corpus):
         matches = search(inside, query, **matching)
     notes += missed_variants(matches, query, **matching)

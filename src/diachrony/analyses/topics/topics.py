@@ -15,12 +15,12 @@ from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import citations
 from diachrony.corpus.selection.periods import When
-from diachrony.corpus.store.fields import offer_names, read_names, save_field
+from diachrony.corpus.store.fields import offer_names, read_names, save_fields
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.inference.chance import Chance, Testing
 from diachrony.inference.courses import Timeline
 from diachrony.stats.information import entropy, shares
-from diachrony.wording import plural
+from diachrony.wording import listed, plural
 
 _TOP_WORDS, _LISTED_WORDS = 10, 30
 
@@ -56,7 +56,10 @@ class Settings(Testing):
 
 @dataclass(frozen=True, kw_only=True)
 class TopicAnalysis(Periodic[Settings]):
-    """`order` lists the `fitted` model's topics as the tables number them: the one with most tokens first."""
+    """`order` lists the `fitted` model's topics as the tables number them: the one with most tokens first.
+
+    `topic_model` names the fields that the documents got from it.
+    """
 
     topics: int
     unit: str
@@ -66,6 +69,7 @@ class TopicAnalysis(Periodic[Settings]):
     model_identity: str
     model_folder: str
     names_file: str
+    topic_model: str | None = None
     fitted: Model = field(repr=False)
     order: np.ndarray = field(repr=False)
 
@@ -149,17 +153,22 @@ def topics(corpus: Corpus, settings: Settings) -> TopicAnalysis:
         )
 
     analysis = by_group(corpus, settings.by, analyse)
-    mixtures = mixture_table(corpus, assignments, table)
+    mixtures, leading = mixture_table(corpus, assignments, table), examples.top_documents(corpus, assignments)
     analysis.tables.add(
         topics=table,
         topic_groups=group_table,
         hierarchy=joins,
         words=lambda: _word_table(model, counts, best),
-        documents=lambda: examples.top_documents(corpus, assignments),
+        documents=leading,
         mixtures=mixtures,
         trace=pl.DataFrame(model.trace, ["iteration", "log_likelihood"], orient="row"),
     )
-    notes += _save_fields(corpus, mixtures, table, group_table, names_file)
+    if any("topic" in condition.split("=")[0].lower() for condition in corpus.selection.get("where", [])):
+        notes.append("The documents were chosen by topic, so the field `topic` still comes from the earlier model.")
+    else:
+        fields = _fields(corpus, mixtures, leading, table, group_table)
+        analysis = replace(analysis, topic_model=save_fields(corpus.store, fields, names_file))
+        notes += _about_fields(corpus, mixtures, table, analysis.topic_model)
     if model.is_carried:
         notes.append(
             "An earlier Diachrony trained this model, on words that were divided a little differently. Its topics and "
@@ -230,21 +239,36 @@ def mixture_table(corpus: Corpus, assignments: Assignments, topics: pl.DataFrame
     return table.with_columns(pl.when(pl.Series(assignments.sizes > 0)).then(pl.exclude("id", "date")).name.keep())
 
 
-def _save_fields(
-    corpus: Corpus, mixtures: pl.DataFrame, topics: pl.DataFrame, groups: pl.DataFrame, names: Path
-) -> list[str]:
-    if any("topic" in condition.split("=")[0].lower() for condition in corpus.selection.get("where", [])):
-        return ["The documents were chosen by topic, so the field `topic` still comes from the earlier model."]
-    main = mixtures.select("topic", digest=corpus.documents["digest"]).join(topics, on="topic")
-    save_field(corpus.store, "topic", main.select("digest", "key", "label"), names)
-    save_field(
-        corpus.store,
-        "topic_group",
-        main.select("digest", "topic_group").join(groups, on="topic_group").select("digest", "key", "label"),
-        names,
+def _fields(
+    corpus: Corpus, mixtures: pl.DataFrame, leading: pl.DataFrame, topics: pl.DataFrame, groups: pl.DataFrame
+) -> dict[str, pl.DataFrame]:
+    """Each document's main topic and group. One that is no document's main one has its `leading` documents."""
+    digests, kinds = corpus.documents.select("id", "digest"), topics.select("topic", "topic_group")
+    main, others = (
+        digests.join(each.select("id", "topic"), on="id", maintain_order="left_right").join(
+            kinds, on="topic", maintain_order="left"
+        )
+        for each in (mixtures, leading)
     )
+    fields = {}
+    for kind, table in (("topic", topics), ("topic_group", groups)):
+        rows = pl.concat([main, others.join(main, on=kind, how="anti", maintain_order="left")])
+        fields[kind] = rows.join(table, on=kind, maintain_order="left").select("digest", "key", "label")
+    return fields
+
+
+def _about_fields(corpus: Corpus, mixtures: pl.DataFrame, topics: pl.DataFrame, model: str | None) -> list[str]:
     name = "main_topic" if "topic" in corpus.store.documents.columns else "topic"
-    return [f"Each document's main topic is now a field: try --where {name}=1 or --by topic_group."]
+    notes = [
+        f"Each document's main topic is now a field: try --where {name}=1 or --by topic_group. After another model, "
+        f"add --topic-model {model}."
+    ]
+    if minor := sorted(set(topics["topic"]) - set(mixtures["topic"])):
+        notes.append(
+            f"No document has {listed(minor, 10, 'or')} as its main topic. For such a topic, --where takes the "
+            "documents that are listed with it."
+        )
+    return notes
 
 
 def _word_table(model: Model, counts: np.ndarray, best: np.ndarray) -> pl.DataFrame:

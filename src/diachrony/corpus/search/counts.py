@@ -111,9 +111,7 @@ class Counts:
 
     def query(self, name: pl.Expr) -> pl.Expr:
         """The query that finds a feature in the text."""
-        if self.unit == "pos3":
-            return "grammar:" + name.str.replace_all(" ", " grammar:", literal=True)
-        return {"lemma": "lemma:" + name, "standard": "standard:" + name}.get(self.unit, name)
+        return query_for(self.unit, name)
 
     def find(self, features: np.ndarray, documents: np.ndarray) -> Hits:
         """For each feature, an occurrence in the document beside it, which must hold it.
@@ -284,3 +282,10 @@ def vocabulary(corpus: Corpus, unit: str, wanted: np.ndarray, min_count: int) ->
         )
     table = pl.DataFrame({"word": names, "count": totals}).filter(wanted & (totals >= max(min_count, 1)))
     return table.sort("count", "word", descending=[True, False])["word"]
+
+
+def query_for(unit: str, name: pl.Expr) -> pl.Expr:
+    """The query that finds a feature of some unit in the text."""
+    if unit == "pos3":
+        return "grammar:" + name.str.replace_all(" ", " grammar:", literal=True)
+    return {"lemma": "lemma:" + name, "standard": "standard:" + name}.get(unit, name)

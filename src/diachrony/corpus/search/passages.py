@@ -16,6 +16,7 @@ from diachrony.corpus.selection.origins import publication_field
 from diachrony.corpus.store.integrity import read_checked, read_rows
 from diachrony.corpus.store.shards import read_coded, read_imported
 from diachrony.corpus.tags import tagging
+from diachrony.errors import DiachronyError
 
 Edit = tuple[int, int, str]
 """The start and end of a token in its text, and the form that replaces it."""
@@ -135,6 +136,25 @@ def passages(corpus: Corpus, hits: Hits, context: int = 25, *, in_sentence: bool
             right=pl.when(pl.Series(stop > high)).then(pl.col("right") + " …").otherwise("right"),
         )
     return cite(corpus, hits.document, lines)
+
+
+def hit_at(corpus: Corpus, identifier: str, start: int, end: int) -> Hits:
+    """The tokens of a document that lie, whole or in part, between two offsets of its text."""
+    place = corpus.row(identifier)
+    document = corpus.documents.row(place, named=True)
+    rows = document["first_token"] + np.arange(document["n_tokens"])
+    spans = read_rows(corpus.store.shard(document["shard"]) / "tokens.parquet", ["start", "end"], rows)
+    inside = np.flatnonzero(((spans["end"] > start) & (spans["start"] < end)).to_numpy())
+    if not len(inside):
+        raise DiachronyError(f"The document {identifier!r} has no word at the offset {start:,}.")
+    return Hits(*np.array([[place], [corpus.starts[place] + inside[0]], [len(inside)], [0]], np.int64))
+
+
+def page_offsets(corpus: Corpus, identifier: str) -> list[int]:
+    """The offset at which each page of a document starts, if it has pages."""
+    document = corpus.documents.row(corpus.row(identifier), named=True)
+    path = corpus.store.shard(document["shard"]) / "texts.parquet"
+    return list(read_rows(path, ["page_offsets"], np.array([document["shard_row"]])).item())
 
 
 def document_tokens(corpus: Corpus, *, tags: bool = False) -> Iterator[tuple[int, str, pl.DataFrame]]:

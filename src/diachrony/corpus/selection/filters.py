@@ -1,7 +1,7 @@
 """The language of `--where`: `journal=X`, `journal!=X`, lists `journal=X,Y`, and ranges `year=1750..1799`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -65,16 +65,19 @@ def _is_a_value(condition: str, documents: pl.DataFrame) -> bool:
     return match is not None and values is not None and match[3] in values.cast(pl.String)
 
 
-def condition(name: str, value: Any) -> str:
+def condition(name: str, value: Any, operator: str = "=") -> str:
     """A keyword of `Corpus.where` in the language of `--where`."""
     if isinstance(value, range):
-        return f"{name}={value.start}..{value.stop - 1}"
+        return f"{name}{operator}{value.start}..{value.stop - 1}"
     values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return f"{name}=" + ",".join('"{}"'.format(str(each).replace('"', '""')) for each in values)
+    return name + operator + ",".join('"{}"'.format(str(each).replace('"', '""')) for each in values)
 
 
-def select(documents: pl.DataFrame, text: str) -> pl.Series:
-    """Which documents meet a condition. A bare year, date or range is one on the date."""
+def select(documents: pl.DataFrame, text: str, further: Mapping[str, pl.DataFrame] = {}) -> pl.Series:
+    """Which documents meet a condition. A bare year, date or range is one on the date.
+
+    For some fields, `further` has more values (`row`, `value`) by which documents are found.
+    """
     match = _CONDITION.fullmatch(text)
     if not _is_condition(text):
         raise DiachronyError(f"{text!r} is not a filter. Write journal=X, journal!=X, journal=X,Y or year=1750..1799.")
@@ -82,11 +85,11 @@ def select(documents: pl.DataFrame, text: str) -> pl.Series:
     if operator[0] in "<>":
         ends = (value, "") if ">" in operator else ("", value)
         return _between(documents, name, *ends, inclusive="=" in operator)
-    chosen = _among(documents, name, value)
+    chosen = _among(documents, name, value, further)
     return ~chosen if operator == "!=" else chosen
 
 
-def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
+def _among(documents: pl.DataFrame, name: str, text: str, further: Mapping[str, pl.DataFrame]) -> pl.Series:
     """Where a field holds several values, one of them is enough."""
     is_date = name.lower() in _DATES
     column = "date" if is_date else field_named(documents, name, "--where")
@@ -94,8 +97,8 @@ def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
     known = cells.to_frame("value").with_row_index("row")
     if not is_date:
         parts = known.with_columns(value=values_of(documents[column])).explode("value").drop_nulls()
-        known = pl.concat([known, parts]).unique(maintain_order=True)
-    # A value is matched as written, else without regard to case, else by its number, as 3 in "3: air".
+        known = pl.concat([known, parts, further.get(column, known.clear())]).unique(maintain_order=True)
+    # A value is matched as written, else without regard to case.
     present, folded = set(known["value"].unique()), known["value"].str.to_lowercase()
     present_folded = set(folded.unique())
     chosen = pl.repeat(False, documents.height, eager=True)
@@ -109,8 +112,6 @@ def _among(documents: pl.DataFrame, name: str, text: str) -> pl.Series:
             exact.append(value)
         elif not is_date and value.lower() in present_folded:
             exact += known["value"].filter(folded == value.lower()).unique().to_list()
-        elif numbered := [each for each in present if each.startswith(f"{value}: ")]:
-            exact += numbered
         elif (span := _RANGE.fullmatch(value)) and (".." in value or not is_date or span[3]):
             chosen |= _between(documents, name, *(end for end in span.groups() if end is not None))
         elif is_date:

@@ -1,5 +1,6 @@
 """The user's corrections to the standard forms, which are kept with the corpus as a small table."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from diachrony.corpus.store.fields import write_csv
 from diachrony.corpus.store.files import locked
 from diachrony.corpus.store.layout import Store
-from diachrony.errors import DiachronyError
+from diachrony.errors import ChangedMeanwhile, DiachronyError
 from diachrony.folding import fold_word, plain
 from diachrony.sources.tables.cells import from_cell
 lazy from diachrony.sources.tables.opening import read_table
@@ -20,32 +21,34 @@ def file_of(store: Store) -> Path:
     return store.path / "names" / "spellings.csv"
 
 
+def _row(printed: str, standard: str, language: str) -> tuple[str, str]:
+    """Folded printed words and their standard. An empty standard means the print itself."""
+    words = " ".join(fold_word(word, language) for word in printed.split())
+    standard = " ".join(plain(standard).split())
+    return words, standard.lower() if standard.lower() in (DEBRIS, LEFT_OUT) else standard or words
+
+
 def _rows(path: Path, language: str) -> list[tuple[str, str]]:
-    """Pairs of folded printed words and their standard. An empty standard means the print itself."""
     table = read_table(path).rename(lambda column: column.strip().lower())
     if not set(_COLUMNS) <= set(table.columns):
         raise DiachronyError(
             f"{path} needs the columns printed and standard, as `diachrony spellings --out` writes them."
         )
-    rows = []
-    for printed, standard in table.select(_COLUMNS).drop_nulls("printed").rows():
-        words = " ".join(fold_word(word, language) for word in from_cell(printed).split())
-        standard = " ".join(plain(from_cell(standard or "")).split())
-        rows.append((words, standard.lower() if standard.lower() in (DEBRIS, LEFT_OUT) else standard or words))
-    return rows
+    cells = table.select(_COLUMNS).drop_nulls("printed").rows()
+    return [_row(from_cell(printed), from_cell(standard or ""), language) for printed, standard in cells]
 
 
-def _checked(rows: list[tuple[str, str]], path: Path, language: str) -> dict[str, str]:
+def _checked(rows: list[tuple[str, str]], source: object, language: str) -> dict[str, str]:
     corrections: dict[str, str] = {}
     for printed, standard in rows:
         if standard == LEFT_OUT or (" " in printed and fold_word(standard, language) != fold_word(printed, language)):
             raise DiachronyError(
-                f"{path}: {printed!r} cannot become {standard!r}. One word can become any other, or {DEBRIS}. Several "
-                "words can only be kept as printed: leave their standard empty."
+                f"{source}: {printed!r} cannot become {standard!r}. One word can become any other, or {DEBRIS}. "
+                "Several words can only be kept as printed: leave their standard empty."
             )
         if corrections.setdefault(printed, standard) != standard:
             raise DiachronyError(
-                f"{path} turns {printed!r} into both {corrections[printed]!r} and {standard!r}. Keep one."
+                f"{source} turns {printed!r} into both {corrections[printed]!r} and {standard!r}. Keep one."
             )
     return corrections
 
@@ -65,7 +68,29 @@ def add_corrections(store: Store, path: Path, current: pl.DataFrame) -> int:
     given = _checked(rows.join(current, on=_COLUMNS, how="anti", maintain_order="left").rows(), path, language)
     with locked(file_of(store).parent):
         earlier = read_corrections(store)
-        n_new = sum(earlier.get(printed) != standard for printed, standard in given.items())
-        if n_new:
-            write_csv(pl.DataFrame(sorted((earlier | given).items()), _COLUMNS, orient="row"), file_of(store))
-    return n_new
+        _write(store, earlier, earlier | given)
+    return sum(earlier.get(printed) != standard for printed, standard in given.items())
+
+
+def correct(store: Store, typed: Mapping[str, str], seen: Mapping[str, str]) -> None:
+    """Set the standard of some printed words. An empty one takes a correction back.
+
+    `seen` are the corrections that the user saw. If one has been changed since, nothing is set.
+    """
+    language = store.manifest.language
+    rows = {printed: _row(printed, standard, language) for printed, standard in typed.items()}
+    given = _checked([row for printed, row in rows.items() if typed[printed].strip()], "Nothing was saved", language)
+    with locked(file_of(store).parent):
+        earlier = read_corrections(store)
+        for printed, (words, standard) in rows.items():
+            if earlier.get(words, standard) not in (standard, seen[printed]):
+                raise ChangedMeanwhile(earlier[words])
+        touched = {words for words, _ in rows.values()}
+        _write(store, earlier, {words: each for words, each in earlier.items() if words not in touched} | given)
+
+
+def _write(store: Store, earlier: dict[str, str], corrections: dict[str, str]) -> None:
+    if not corrections:
+        file_of(store).unlink(missing_ok=True)
+    elif corrections != earlier:
+        write_csv(pl.DataFrame(sorted(corrections.items()), _COLUMNS, orient="row"), file_of(store))

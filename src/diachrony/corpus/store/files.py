@@ -7,7 +7,7 @@ import platform
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -33,6 +33,11 @@ def key_of_files(paths: Sequence[Path]) -> str:
         with path.open("rb") as file:
             digests.append(hashlib.file_digest(file, "sha256").hexdigest())
     return key(digests)
+
+
+def versions(paths: Iterable[Path]) -> tuple[tuple[Path, int, int], ...]:
+    """A value that changes when one of these files does."""
+    return tuple((path, (found := path.stat()).st_mtime_ns, found.st_size) for path in sorted(paths))
 
 
 def is_free(folder: Path) -> bool:

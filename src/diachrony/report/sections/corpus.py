@@ -13,6 +13,12 @@ from diachrony.report.blocks import Block, Figure, Panel, Section, Table, unless
 from diachrony.report.sections import spellings
 from diachrony.wording import listed, plural
 
+CLEANING = (
+    "Texts were cleaned of line-end hyphens, ligatures, long s, entities, tags, formulas and citation marks, and "
+    "split into words and marks of punctuation, unless they came with tokens of their own. Token counts include "
+    "punctuation."
+)
+AUDIT = "What could fake a trend"
 _MOST_PROBLEMS = 30
 _PROBLEM_COLUMNS = {"file": "File", "row": "Row", "id": "Id", "reason": "Reason"}
 
@@ -69,8 +75,8 @@ def info(analysis: AuditAnalysis) -> Section:
     else:
         findings.append("The audit found nothing that could fake a trend.")
     if skipped.height:
-        findings.append(f"The last ingest could not use {skipped.height:,} files or rows.")
-    audited = unless_empty(Table("What could fake a trend", audit, {"finding": "Finding", "remedy": "Remedy"}))
+        findings.append(f"Files or rows that could not be used: {skipped.height:,}.")
+    audited = unless_empty(Table(AUDIT, audit, {"finding": "Finding", "remedy": "Remedy"}))
     sizes = Table("Sizes", with_when(timeline), {"when": "Period", "n_documents": "Documents", "n_tokens": "Tokens"})
 
     def draw_sizes() -> object:
@@ -104,11 +110,5 @@ def info(analysis: AuditAnalysis) -> Section:
             yield Panel("Files and rows that could not be used", "", _problems("", skipped, "skipped.csv"), folded=True)
 
     notes = [*analysis.notes, f"Fields for --where and --by: {', '.join(analysis.fields) or 'none but the date'}."]
-    methods = (
-        "Texts were cleaned of line-end hyphens, ligatures, long s, entities, tags, formulas and citation marks, and "
-        "split into words and marks of punctuation, unless they came with tokens of their own. Token counts include "
-        "punctuation."
-    )
-    if "quality" in tables:
-        methods += f" {spellings.METHODS}"
+    methods = f"{CLEANING} {spellings.METHODS}" if "quality" in tables else CLEANING
     return Section("The corpus", findings, details, [sizes, *audited], methods, notes)

@@ -63,13 +63,16 @@ def divergence(analysis: DivergenceAnalysis) -> Section:
         "The future against the past",
         "Each group over its own band of chance.",
         lambda: charts.curves.curve(table, "future", "Bits", series="group"),
+        "date",
     )
     return for_groups(analysis, _divergence, figure)
 
 
-def _features_figure(name: str, title: str, features: pl.DataFrame, titles: dict[str, str], most: int) -> Figure:
+def _features_figure(
+    name: str, title: str, features: pl.DataFrame, titles: dict[str, str], most: int, link: str
+) -> Figure:
     caption = _EXPLORATORY + (_MIX if features["is_mix"].any() else "")
-    return Figure(name, title, caption, lambda: charts.shares.two_sides(features, titles, most), "feature")
+    return Figure(name, title, caption, lambda: charts.shares.two_sides(features, titles, most), link)
 
 
 def at_date(analysis: DivergenceAnalysis, features: pl.DataFrame, passages: pl.DataFrame, name: str) -> list[Block]:
@@ -79,7 +82,7 @@ def at_date(analysis: DivergenceAnalysis, features: pl.DataFrame, passages: pl.D
     earlier, later = analysis.sliding.spans(analysis.sliding.windows.nearest(features["date"][0]))
     titles = {"future": f"Commoner in {later}", "past": f"Commoner in {earlier}"}
     labelled = passages.with_columns(label=pl.col("direction").replace(titles))
-    return [_features_figure(name, "", features, titles, 14), Passages("", labelled)]
+    return [_features_figure(name, "", features, titles, 14, "feature"), Passages("", labelled)]
 
 
 def _eras(analysis: DivergenceAnalysis) -> Iterator[Block]:
@@ -221,7 +224,7 @@ def _comparison(analysis: ComparisonAnalysis) -> Section:
     titles = dict(summary.select("direction", "filter").rows())
 
     def details() -> Iterator[Block]:
-        yield _features_figure("features", "What sets each side apart", features, titles, 20)
+        yield _features_figure("features", "What sets each side apart", features, titles, 20, "side")
         yield Passages(
             "In the texts", analysis.tables["passages"].with_columns(label=pl.col("direction").replace(titles))
         )

@@ -33,7 +33,13 @@ from diachrony.wording import plural, quoted
 
 def concordance(analysis: ConcordanceAnalysis) -> Section:
     query, lines = analysis.settings.query, analysis.shown
-    total = f"“{query}” occurs {plural(analysis.n_matches, 'time')} in {plural(analysis.n_documents, 'document')}."
+    times, documents = plural(analysis.n_matches_all, "time"), plural(analysis.n_documents_all, "document")
+    total = f"“{query}” occurs {times} in {documents}."
+    if analysis.settings.near:
+        total += (
+            f" “{analysis.settings.near}” stands within {plural(analysis.settings.context, 'token')} of it in "
+            f"{analysis.n_matches:,} of these lines, in {plural(analysis.n_documents, 'document')}."
+        )
     notes = list(analysis.notes)
     if 0 < lines.height < analysis.n_matches:
         skip = analysis.settings.skip
@@ -129,7 +135,9 @@ def _collocates(analysis: Periodic[CollocateSettings]) -> Section:
             f"No word stands near “{analysis.settings.query}” {analysis.settings.min_count} times in a period. Lower "
             "--min-count, or give a longer --period."
         ]
-    shown = unless_empty(by_period("Collocates", table, pl.col("collocate"), "Strongest first", 10))
+    settings = analysis.settings
+    lines = pl.col("query") + f" NEAR/{settings.span} ({settings.query}) within s"
+    shown = unless_empty(by_period("Collocates", table, pl.col("collocate"), "Strongest first", 10, query=lines))
     methods = (
         f"Collocates are {UNIT_NAMES[analysis.settings.unit]} within {analysis.settings.span} tokens of a match, in "
         f"its sentence, that stand there at least {analysis.settings.min_count} times in a period. The first "

@@ -1,6 +1,7 @@
 """The words that changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import polars as pl
 
@@ -12,6 +13,14 @@ from diachrony.wording import listed
 
 def scan(analysis: ScanAnalysis) -> Section:
     return for_groups(analysis, _scan)
+
+
+def word_panel(tables: Mapping[str, pl.DataFrame], word: str) -> Panel:
+    """A tested word's claim, and a passage from each side of its date."""
+    date = tables["words"].filter(word=word)["date"][0]
+    claims = tables["claims"].filter(~pl.col("headline"), subject=word)
+    lines = tables["passages"].filter(word=word).rename({"side": "label"})
+    return Panel(f"“{word}” before and from {date}", " ".join(claims["sentence"]), [Passages("", lines)], is_claim=True)
 
 
 def _scan(analysis: ScanAnalysis) -> Section:
@@ -46,9 +55,8 @@ def _scan(analysis: ScanAnalysis) -> Section:
     def details() -> Iterator[Block]:
         yield table
         found = tables["claims"].filter(~pl.col("headline"), pl.col("verdict").is_in(FOUND)).head(10)
-        for place, (word, date, sentence) in enumerate(found.select("subject", "date", "sentence").rows()):
-            lines = tables["passages"].filter(word=word).rename({"side": "label"})
-            yield Panel(f"“{word}” before and from {date}", sentence, [Passages("", lines)], folded=place > 2)
+        for place, word in enumerate(found["subject"]):
+            yield replace(word_panel(tables, word), folded=place > 2)
         yield turnover
 
     choice = (

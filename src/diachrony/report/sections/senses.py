@@ -23,6 +23,7 @@ from diachrony.studies.senses.inventory import RARE
 from diachrony.studies.senses.senses import SenseAnalysis
 from diachrony.wording import percent, plural
 
+DOUBTFUL = "The most doubtful lines"
 _COLUMNS = {
     "sense": "Sense",
     "name": "Name",
@@ -43,7 +44,7 @@ def senses(analysis: SenseAnalysis) -> Section:
     def details() -> Iterator[Block]:
         yield from section.blocks
         lines = analysis.tables["doubtful"].head(8).with_columns(label="name")
-        yield Panel("The most doubtful lines", text, [Passages("", lines)], folded=True)
+        yield Panel(DOUBTFUL, text, [Passages("", lines)], folded=True)
 
     return replace(section, details=details)
 
@@ -63,7 +64,7 @@ def _panel(analysis: SenseAnalysis, row: dict) -> Panel:
     def blocks() -> list[Block]:
         return [
             Passages("Typical uses", tables["passages"].filter(sense=number)),
-            Figure(f"sense-{number}", "", f"Its rate, and its share of the word's uses. {BAND_CAPTION}", draw),
+            Figure(f"sense-{number}", "", f"Its rate, and its share of the word's uses. {BAND_CAPTION}", draw, "sense"),
             Passages("Its first sure uses", tables["attestations"].filter(sense=number).head(3)),
             *uptake.early_users(tables["users"].filter(sense=number)),
         ]
@@ -78,7 +79,7 @@ def _panel(analysis: SenseAnalysis, row: dict) -> Panel:
 
 def _senses(analysis: SenseAnalysis) -> Section:
     tables, settings = analysis.tables, analysis.settings
-    shown = tables["senses"].with_columns(name=pl.when(~pl.col("name").str.contains(r"^\d+(: |$)")).then("name"))
+    shown = tables["senses"].with_columns(name=pl.when("is_named").then("name"))
     table = Table("Senses", shown, _COLUMNS, "Name a sense with --name 1=NAME, or split it with --split 1.")
 
     def details() -> Iterator[Block]:
@@ -87,6 +88,7 @@ def _senses(analysis: SenseAnalysis) -> Section:
             "Its senses over time",
             "Each sense's share of the word's uses.",
             lambda: charts.shares.over_time(tables["timeline"], "share", "Share of the uses", "name", percent=True),
+            "sense",
         )
         yield table
         yield from (_panel(analysis, row) for row in tables["senses"].filter(pl.col("sense") != RARE).rows(named=True))

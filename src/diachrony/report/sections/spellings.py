@@ -6,7 +6,7 @@ from diachrony.report.blocks import Section, Table
 from diachrony.wording import listed, plural
 lazy from diachrony.analyses.spellings.spellings import SpellingAnalysis
 
-_KINDS = {
+KINDS = {
     "spelling": ("old or variant spelling", "Spellings"),
     "misreading": ("misreading", "Misreadings"),
     "run together": ("lost space", "Words that ran together"),
@@ -31,14 +31,14 @@ METHODS = (
 
 
 def in_words(totals: pl.DataFrame) -> str:
-    return listed(plural(count, _KINDS[kind][0]) for kind, count in totals.select("kind", "count").rows())
+    return listed(plural(count, KINDS[kind][0]) for kind, count in totals.select("kind", "count").rows())
 
 
 def spellings(analysis: SpellingAnalysis) -> Section:
     totals = analysis.tables["totals"]
     found = f"standardising found {in_words(totals)}" if totals.height else "each is its own standard form"
     tables = [
-        Table(_KINDS[kind][1], analysis.shown.filter(kind=kind), _COLUMNS, f"The commonest of {plural(n, 'form')}.")
+        Table(KINDS[kind][1], analysis.shown.filter(kind=kind), _COLUMNS, f"The commonest of {plural(n, 'form')}.")
         for kind, n in totals.select("kind", "n_forms").rows()
     ]
     advice = (

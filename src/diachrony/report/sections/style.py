@@ -41,7 +41,7 @@ def _panel(analysis: Periodic[Settings], row: dict) -> Panel:
 
     figure = Figure(name.strip("-").replace(" ", "-"), capitalised(name), BAND_CAPTION, draw, "period")
     passages = Passages("", tables["passages"].filter(feature=name))
-    return Panel(capitalised(name), row["sentence"], [figure, passages], folded=not row["headline"])
+    return Panel(capitalised(name), row["sentence"], [figure, passages], folded=not row["headline"], is_claim=True)
 
 
 def _style(analysis: Periodic[Settings], features: pl.DataFrame) -> Section:

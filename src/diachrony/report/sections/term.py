@@ -77,12 +77,12 @@ def _measure(timeline: pl.DataFrame, name: str, breaks: list[Any], series: str |
         title,
         f"{caption} {BAND_CAPTION if series is None else 'Each group lies over its own band of chance.'}",
         lambda: charts.curves.curve(timeline, name, axis, series=series, breaks=breaks),
-        "explain" if name == "prt" else "",
+        "explain" if name == "prt" else "period",
     )
     return [figure]
 
 
-def peak_panel(tables: Tables) -> Panel:
+def peak_panel(tables: Tables, group: str | None = None) -> Panel:
     row = with_when(tables["peak"]).row(0, named=True)
     changes = tables["peak_changes"]
     label = [
@@ -110,7 +110,8 @@ def peak_panel(tables: Tables) -> Panel:
             "mix": "Change in mix",
         }
         blocks.append(Table(f"By {row['field']}", groups, columns))
-    return Panel(f"Behind the shift into {row['when']}", row["sentence"], blocks)
+    title = f"Behind the shift into {row['when']}"
+    return Panel(f"{title}, in {group}" if group else title, row["sentence"], blocks, is_claim=True)
 
 
 def _clusters(tables: Tables, overall: Tables) -> Iterator[Block]:
@@ -187,6 +188,7 @@ def _by_group(analysis: TermAnalysis) -> Iterator[Block]:
         "Share of documents",
         caption,
         lambda: charts.curves.curve(timeline, "document_share", "Documents", series="group", zero=True, percent=True),
+        "period",
     )
     for name in _MEASURES:
         yield from _measure(timeline, name, [], "group")
@@ -224,6 +226,7 @@ def term(analysis: TermAnalysis) -> Section:
             "Frequency",
             f"All usages, sampled or not. {BAND_CAPTION}",
             lambda: charts.curves.curve(timeline, "per_million", "Per million tokens", zero=True, height=120),
+            "period",
         )
         yield Panel(
             "Its first uses, and its spread",

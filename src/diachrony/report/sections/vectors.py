@@ -7,6 +7,7 @@ import polars as pl
 
 from diachrony import charts
 from diachrony.analyses.vectors.vectors import VectorAnalysis
+from diachrony.corpus.search.counts import query_for
 from diachrony.report.blocks import (
     Block,
     Figure,
@@ -27,7 +28,8 @@ _MOST_SHOWN = 8
 
 def _neighbours(tables: Tables, word: str) -> Table:
     entry = pl.col("neighbour").fill_null(pl.format("(too rare: {} times)", "count"))
-    return by_period(f"Neighbours of “{word}”", tables["neighbours"].filter(word=word), entry, "Nearest first", 8)
+    own, query = tables["neighbours"].filter(word=word), query_for("standard", pl.coalesce("neighbour", "word"))
+    return by_period(f"Neighbours of “{word}”", own, entry, "Nearest first", 8, query=query)
 
 
 def word_blocks(tables: Tables) -> Iterator[Block]:
@@ -79,6 +81,17 @@ def _neighbourhood(tables: Tables, word: str, number: int) -> list[Figure]:
     return [Figure(f"neighbourhood-{number}", f"The neighbourhood of “{word}”", caption, draw)]
 
 
+def map_figure(points: pl.DataFrame, marked: list[str], step: int | None = None) -> Figure:
+    """`step` is the place of the period at which the slider starts."""
+    caption = (
+        "Words that are used alike lie together. Move the slider to see another period. Size shows frequency, "
+        "and colour its trend."
+    )
+    return Figure(
+        "map", "A map of the vocabulary", caption, lambda: charts.maps.vocabulary_map(points, marked, step), "word"
+    )
+
+
 def vectors(analysis: VectorAnalysis) -> Section:
     return for_groups(analysis, _vectors)
 
@@ -87,18 +100,8 @@ def _vectors(analysis: VectorAnalysis) -> Section:
     tables, timeline, training = analysis.tables, analysis.tables["timeline"], analysis.settings.training
 
     def details() -> Iterator[Block]:
-        caption = (
-            "Words that are used alike lie together. Move the slider to see another period. Size shows frequency, "
-            "and colour its trend."
-        )
         if tables["map"].height:
-            yield Figure(
-                "map",
-                "A map of the vocabulary",
-                caption,
-                lambda: charts.maps.vocabulary_map(tables["map"], analysis.settings.words),
-                "word",
-            )
+            yield map_figure(tables["map"], analysis.settings.words)
         titles = {"mean_distance": "Random pairs", "vocabulary_distance": "Against the whole vocabulary"}
         caption = f"Vectors drift apart from training alone. {_CONTROL} Only a gap between the two can be change."
         yield Figure(

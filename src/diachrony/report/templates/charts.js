@@ -21,7 +21,7 @@ function narrowed(chart, room) {
   return rest;
 }
 
-// Draws each chart from the Vega-Lite inside it, and announces clicks on its marks.
+// Draws each chart from the Vega-Lite inside it, and announces it.
 const room = document.querySelector("main").clientWidth - 32;
 for (const holder of document.querySelectorAll(".chart")) {
   const written = JSON.parse(holder.querySelector("script").textContent);
@@ -40,9 +40,7 @@ for (const holder of document.querySelectorAll(".chart")) {
     box.style.top = Math.max(0, Math.min(event.clientY + 14, innerHeight - box.offsetHeight - 10)) + "px";
   };
   vegaEmbed(holder, specification, {renderer: "svg", actions: false, defaultStyle: false, tooltip}).then(({view}) => {
-    view.addEventListener("click", (event, item) => {
-      if (item?.datum) holder.dispatchEvent(new CustomEvent("pick", {detail: item.datum, bubbles: true}));
-    });
+    holder.dispatchEvent(new CustomEvent("drawn", {detail: view, bubbles: true}));
     holder.dataset.drawn = "";
   });
 }

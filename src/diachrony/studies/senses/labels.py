@@ -107,6 +107,11 @@ class Labels:
         with locked(self.path.parent):
             self._write(pl.concat([self.read(), found.drop("index")]))
 
+    def remove(self, lines: pl.DataFrame) -> None:
+        """Take the labels off some lines, which have `id` and `offset`."""
+        with locked(self.path.parent):
+            self._write(self.read().join(lines, on=_LINE, how="anti", maintain_order="left"))
+
     def rename(self, names: dict[str, str], lines: pl.DataFrame) -> None:
         """Change some labels, where the empty one removes a line, and add `lines` that stand for newly named senses."""
         with locked(self.path.parent):

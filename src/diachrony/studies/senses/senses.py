@@ -311,4 +311,5 @@ class _Senses:
             **dict.fromkeys(("onset", "onset_low", "onset_high"), chance.date_type),
             "line": pl.String,
         }
-        return pl.DataFrame(rows, schema, orient="row")
+        is_named = pl.col("sense").is_in(list(self._decision.names))
+        return pl.DataFrame(rows, schema, orient="row").with_columns(is_named=is_named)
