@@ -30,6 +30,8 @@ VIEWS = {
     "change: a word": (None, "change?date=1791&feature=phlogiston"),
     "term: a peak": ("term?q=current&by=journal", "term?q=current&by=journal&explain=1830"),
     "topics: a topic": ("topics?period=10&topic=1", "topics?period=10&topic=5"),
+    "compare: a word": ("compare?first=1780s&second=1800s", "compare?first=1780s&second=1800s&feature=oxygen"),
+    "spellings": ("spellings?page=2", "spellings?find=shew"),
     "words: a pair": ("words?period=10&word=air", "words?period=10&word=current+stream"),
 }
 

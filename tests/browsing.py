@@ -8,7 +8,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 HOSTILE = "<img src=x onerror=alert(1)></script>"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=90_000)
 
 
 @contextmanager

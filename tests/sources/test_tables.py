@@ -162,3 +162,8 @@ def test_any_text_survives_csv(tmp_path_factory, read, texts, separator):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(delimited(separator, [("year", "text"), *enumerate(texts, 1791)]).encode())
     assert [document.text for document in read(path)[0]] == texts
+
+
+def test_a_comma_in_every_text_is_no_separator(write):
+    table = read_table(write("t.csv", "Jahrgang;Wortlaut\n" + "1790;Die Luft, welche uns umgibt\n" * 12))
+    assert table.columns == ["Jahrgang", "Wortlaut"] and table.height == 12

@@ -54,6 +54,9 @@ class Call:
                 parts.append(f"{parameter.name}={value!r}" if parameter.kind == Parameter.KEYWORD_ONLY else repr(value))
         return f"import diachrony as dy\nresult = dy.{self.verb}({', '.join(parts)})"
 
+    def with_arguments(self, **changes: Any) -> Call:
+        return Call(self.verb, {**self.arguments, **changes})
+
     def run(self, **changes: Any) -> Any:
         positional, options = [], {**self.arguments, **changes}
         for parameter in inspect.signature(VERBS[self.verb]).parameters.values():

@@ -72,9 +72,11 @@ def vocabulary_map(points: pl.DataFrame, marked: list[str], step: int | None = N
     dots = base.mark_circle(opacity=0.75, cursor="pointer").encode(
         alt.Color("trend:Q", scale=scale, legend=legend), size
     )
-    ring = base.transform_filter("datum.marked").mark_point(size=700, strokeWidth=2.5, color=INK, opacity=1)
+    chosen = base.transform_filter("datum.marked")
+    ring = chosen.mark_point(size=700, strokeWidth=2.5, color=INK, opacity=1)
+    name = chosen.mark_text(fontSize=14, fontWeight="bold", color=INK, dy=-24).encode(text="word:N")
     names = (
-        base.transform_filter("datum.named")
+        base.transform_filter("datum.named && !datum.marked")
         .mark_text(fontSize=11, color=INK, dy=-9, cursor="pointer")
         .encode(text="word:N")
     )
@@ -84,7 +86,7 @@ def vocabulary_map(points: pl.DataFrame, marked: list[str], step: int | None = N
     when = when.mark_text(align="left", baseline="top", fontSize=20, fontWeight="bold", color=INK).encode(
         x=alt.value(0), y=alt.value(0), text="when:N"
     )
-    return alt.layer(dots, ring, names, when).add_params(slider).properties(width=WIDTH + 60, height=520)
+    return alt.layer(dots, names, ring, name, when).add_params(slider).properties(width=WIDTH + 60, height=520)
 
 
 def _labelled(points: pl.DataFrame, marked: list[str]) -> pl.DataFrame:

@@ -13,7 +13,6 @@ from diachrony.explorer.pages import Page
 from diachrony.explorer.workspace import Workspace
 from diachrony.report import draft_files
 from diachrony.report.draft import draft
-from diachrony.wording import plural
 
 _DRAFTS = {
     "word": (
@@ -63,8 +62,7 @@ def report(workspace: Workspace) -> Response:
 def collection(workspace: Workspace, kind: str) -> Response:
     if kind not in _DRAFTS:
         raise DiachronyError("A draft is written for Word or in Markdown. Use the buttons in the collection.")
-    (name, media, write), corpus = _DRAFTS[kind], workspace.corpus
+    name, media, write = _DRAFTS[kind]
     pins = {key: pin for key, pin in workspace.collection.read().items() if not pin.is_removed}
-    about = f"The corpus has {plural(len(corpus), 'document')} and {corpus.n_tokens:,} tokens, dated {corpus.span}."
-    content = write(draft(workspace.title, about, pins, workspace.collection.figure))
+    content = write(draft(workspace.title, workspace.corpus, pins, workspace.collection.figure))
     return Response(content, media_type=media, headers=_attachment(name))

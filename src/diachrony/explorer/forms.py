@@ -39,7 +39,7 @@ class Field:
 
 
 PERIOD, BY = Field("period", "Period", "auto", size=5), Field("by", "By", choices=METADATA)
-FROM, TO, WHERE = Field("from", "From", size=5), Field("to", "To", size=5), Field("where", "Where", "all", size=20)
+FROM, TO, WHERE = Field("from", "From", size=5), Field("to", "To", size=5), Field("where", "Where", "all", size=14)
 ADJUST = Field("adjust", "Hold the mix of", choices=METADATA)
 
 

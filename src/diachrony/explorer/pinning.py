@@ -50,6 +50,9 @@ def pin(workspace: Workspace, address: Address, page: Page, posted: Posted) -> N
     blank = Pin(posted.action, "", origin, place.view, dict(place.parameters), posted.typed.get("note", "").strip())
     if posted.action == "passage":
         identifier, offset, match = json.loads(posted.subject)
+        # Only a concordance is sure to give this very line again.
+        if not (page.call and page.call.verb == "concordance"):
+            blank = replace(blank, origin=replace(origin, command=""))
         entry = _passage(workspace.corpus, blank, identifier, offset, match)
         workspace.collection.add(passage_key(identifier, offset, match), entry)
     elif posted.action == "claim":
@@ -80,16 +83,19 @@ def _origin_of(sentence: str, page: Page, own: Origin) -> Origin:
 
 def _passage(corpus: Corpus, blank: Pin, identifier: str, offset: int, match: str) -> Pin:
     """The match in its whole sentence, read from the text."""
-    end = end_of(corpus.text(identifier), offset, match)
-    if end == offset:
+    text = corpus.text(identifier)
+    if (end := end_of(text, offset, match)) == offset:
         raise DiachronyError(_GONE)
     row = passages(corpus, hit_at(corpus, identifier, offset, end), _QUOTED_TOKENS).row(0, named=True)
     fields = corpus.documents.row(corpus.row(identifier), named=True)
+    start, end = row["offset"], end_of(text, row["offset"], row["match"])
+    # A row does not say whether a space stands beside its match, which "air-pump" and "(air" lack.
+    space_before, space_after = (" " if each.isspace() else "" for each in (text[:start][-1:], text[end : end + 1]))
     return replace(
         blank,
         text=row["match"],
-        before=f"{row['left']} ".lstrip(),
-        after=cells.after_match(row),
+        before=f"{row['left']}{space_before}".lstrip(),
+        after=f"{space_after}{row['right']}".rstrip(),
         reference=cells.reference(fields | row),
         page=row["page"],
     )

@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +123,7 @@ class Workspace:
     def repeatable(self, call: Call) -> Call:
         """With the ids that it leaves out in a file, so that its command runs as it stands."""
         ids = call.arguments.get("exclude")
-        return replace(call, arguments={**call.arguments, "exclude": self.file_of(ids)}) if ids else call
+        return call.with_arguments(exclude=self.file_of(ids)) if ids else call
 
     def file_of(self, ids: list[str]) -> str:
         path = self.folder / WORKBENCH / f"excluded-{key(sorted(ids))[:8]}.csv"

@@ -101,8 +101,3 @@ def reference(row: dict[str, Any]) -> str:
         row["id"] not in (source or "") and f"id {row['id']}",
     ]
     return ", ".join(part for part in parts if part)
-
-
-def after_match(row: dict[str, Any]) -> str:
-    """What follows a passage's match, with a space before it unless it opens with a mark that takes none."""
-    return str(row["right"]) if row["right"][:1] in ",.;:!?)،؛؟" else f" {row['right']}"

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from diachrony.charts import files
+from diachrony.corpus.corpus import Corpus
+from diachrony.report.sections import spellings
 from diachrony.report.sections.corpus import CLEANING
 from diachrony.version import __version__
-from diachrony.wording import capitalised, listed
+from diachrony.wording import capitalised, listed, plural
 
 _PAPERS = (
     "The measures follow Bizzoni, Degaetano-Ortlieb, Fankhauser and Teich (2020), “Linguistic Variation and Change in "
@@ -68,10 +70,16 @@ class Picture:
     svg: bytes
 
 
+def _general_methods(corpus: Corpus) -> str:
+    about = f"The corpus has {plural(len(corpus), 'document')} and {corpus.n_tokens:,} tokens, dated {corpus.span}."
+    standard = [spellings.METHODS] if corpus.store.manifest.standardise else []
+    return " ".join([about, f"It was studied with Diachrony {__version__}.", CLEANING, *standard, _PAPERS])
+
+
 def draft(
-    title: str, corpus: str, pins: Mapping[str, Pin], figure: Callable[[str], dict[str, Any]]
+    title: str, corpus: Corpus, pins: Mapping[str, Pin], figure: Callable[[str], dict[str, Any]]
 ) -> Iterator[Text | Picture]:
-    """`corpus` describes the study's documents, and `figure` gives a pinned one by its key."""
+    """`figure` gives a pinned figure by its key."""
     yield Text("Title", (title,))
     numbers: Counter[str] = Counter()
     labels: dict[str, str] = {}
@@ -99,7 +107,7 @@ def draft(
         return {text: listed(own) for text, own in having.items() if text}
 
     yield Text("Heading 1", ("Methods",))
-    yield Text("Normal", (f"{corpus} It was studied with Diachrony {__version__}. {CLEANING} {_PAPERS}",))
+    yield Text("Normal", (_general_methods(corpus),))
     for methods, label in grouped(lambda pin: pin.origin.methods if pin.kind != "passage" else "").items():
         yield Text("Normal", ("", f"{label}.", f" {methods}"))
     if references := sorted(grouped(lambda pin: pin.reference), key=str.casefold):

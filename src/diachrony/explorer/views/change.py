@@ -27,7 +27,8 @@ _UNIT = Field(
 def _lines(workspace: Workspace, lines: Address, title: str) -> Panel:
     """A sample of the concordance at an address."""
     found = workspace.call(lines, "concordance", lines.get("q"), limit=_LINES, sort="random")
-    return Panel(title, found.findings[0], [Passages("", found.lines.sort("date"), aligned=True)])
+    sample = f" These are {_LINES} of its lines, taken at random." if found.analysis.n_matches > _LINES else ""
+    return Panel(title, found.findings[0] + sample, [Passages("", found.lines.sort("date"), aligned=True)])
 
 
 def _feature(workspace: Workspace, address: Address, result: Any, feature: str) -> tuple[list[Block], list[Link]]:
@@ -55,19 +56,19 @@ def change(workspace: Workspace, address: Address) -> Page:
     tables = Tables(**{name: partial(result.tables.__getitem__, name) for name in result.tables})
     chosen: list[Block] = []
     links: list[Link] = []
-    python = ""
+    call, python = result.call, ""
     if feature := address.get("feature"):
         chosen, links = _feature(workspace, address, result, feature)
         tables.add(contributions=partial(result.follow, feature))
-        python += f"\nresult.follow({feature!r})"
+        call = call.with_arguments(feature=[feature])
     if address.get("date"):
         date = result.nearest(address.get("date"))
         features, passages = result.analysis.at(date, _PASSAGES)
         blocks = divergence.at_date(result.analysis, features, passages, "date")
         text = "" if blocks else "No feature passes the test at this date. Click another."
         chosen.append(Panel(f"What changes around {date}", text, blocks))
-        python += f"\nresult.at({str(date)!r})"
-    return Page.of(result, tables=tables, chosen=chosen, links=links, onward=onward, python=python)
+        python = f"\nresult.at({str(date)!r})"
+    return Page.of(result, call=call, tables=tables, chosen=chosen, links=links, onward=onward, python=python)
 
 
 def compare(workspace: Workspace, address: Address) -> Page:

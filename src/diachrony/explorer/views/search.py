@@ -6,7 +6,6 @@ from dataclasses import replace
 import polars as pl
 
 from diachrony.analyses.lookup.concordance import SORTS
-from diachrony.api.calls import Call
 from diachrony.corpus.search.matching.parsing import either
 from diachrony.explorer.address import Address
 from diachrony.explorer.forms import BY, PERIOD, Field
@@ -43,7 +42,7 @@ def search(workspace: Workspace, address: Address) -> Page:
     first, place, links = address.page_of(n_lines, LINES_A_PAGE)
     if first != skip:
         return search(workspace, address.changed(page=first // LINES_A_PAGE + 1))
-    whole = Call("concordance", {**result.call.arguments, "limit": None, "skip": 0})
+    whole = result.call.with_arguments(limit=None, skip=0)
 
     def parts() -> Iterator[pl.DataFrame]:
         for start in range(0, max(n_lines, 1), _LINES_A_PART):

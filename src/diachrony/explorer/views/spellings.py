@@ -29,9 +29,8 @@ def spellings(workspace: Workspace, address: Address) -> Page:
     if wanted:
         either = pl.col("printed", "standard").str.to_lowercase()
         table = table.filter(pl.any_horizontal(either.str.contains(wanted, literal=True)))
-    table = table.sort("count", descending=True, maintain_order=True)
     first, place, links = address.page_of(table.height, _ROWS_A_PAGE)
-    notes = [f"{plural(table.height, 'form')}, the commonest first. {place}"]
+    notes = [f"{plural(table.height, 'form')}, by kind and then by count. {place}"]
     return Page.of(
         result,
         section=replace(result.section, details=tuple, notes=[*result.analysis.notes, *notes]),

@@ -16,11 +16,8 @@ def _traced(workspace: Workspace, address: Address) -> Any:
 
 
 def term(workspace: Workspace, address: Address) -> Page:
-    result, chosen, python = _traced(workspace, address), [], ""
-    if date := address.get("explain"):
-        group = address.get("group") or None
-        chosen = [peak_panel(result.explain(date, group), group)]
-        python = f"\nresult.explain({date!r}, {group!r})" if group else f"\nresult.explain({date!r})"
+    result, date, group = _traced(workspace, address), address.get("explain"), address.get("group")
+    chosen = [peak_panel(result.explain(date, group or None), group)] if date else []
     nameable = [
         Nameable(f"Cluster {' + '.join(own.split())}", box_for("cluster", own.split()), name if is_named else "", words)
         for own, name, is_named, words in result.clusters.select("fitted_clusters", "name", "is_named", "words").rows()
@@ -28,7 +25,8 @@ def term(workspace: Workspace, address: Address) -> Page:
     return Page.of(
         result,
         chosen=chosen,
-        python=python,
+        call=result.call.with_arguments(explain=date) if date and not group else result.call,
+        python=f"\nresult.explain({date!r}, {group!r})" if date and group else "",
         onward=ways_on(address, address.get("q")),
         template="names.html",
         values={"nameable": nameable, "file": result.analysis.names_file, "merges": True},

@@ -57,7 +57,7 @@ WORDS = View(
     "Words",
     words,
     {"map": "vectors", "scan": "scan"},
-    (Field("show", "Show", choices=_SHOW), Field("word", "Words", "current stream", size=22, is_focus=True), PERIOD),
+    (Field("show", "Show", choices=_SHOW), Field("word", "Words", "current stream", size=22), PERIOD),
     marks=("go", "slider"),
     needs=("go",),
     invitation="Press Show for a map of the vocabulary, or for the words that changed most. Type two words for their "

@@ -38,14 +38,15 @@ def open_table(file: SourceFile, options: ReadOptions) -> Table:
     return table_from_grid(file.source, lambda: _records(lines(), separator))
 
 
-def _fit(sample: list[str], separator: str) -> tuple[int, float, int]:
+def _fit(sample: list[str], separator: str) -> tuple[int, float, int, int]:
+    """By the header's known names, the share of rows that fit it, how early it stands, and its width."""
     rows = list(islice(csv.reader(sample, delimiter=separator, skipinitialspace=True), HEADER_SEARCH_ROWS))
     header = find_header(rows)
     if header is None or len(rows[header]) < 2:
-        return 0, 0.5, 1
+        return 0, 0.5, 0, 1
     body = [row for row in rows[header:] if row]
     known = count_known(rows[header])
-    return known if known > 1 else 0, sum(len(row) == len(body[0]) for row in body) / len(body), len(body[0])
+    return known if known > 1 else 0, sum(len(row) == len(body[0]) for row in body) / len(body), -header, len(body[0])
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
