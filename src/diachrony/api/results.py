@@ -75,7 +75,7 @@ class Result[A: Analysis[Any]]:
         if not figures or (name is not None and name not in figures):
             raise DiachronyError(f"There is no such figure. This result has: {', '.join(figures) or 'none'}.")
         name = name or self.section.main or next(iter(figures))
-        return charts.style.safe_to_save(figures[name].chart.properties(title=self.section.heading(name)))
+        return charts.style.as_altair(self.section.exported(name))
 
     def __repr__(self) -> str:
         return "\n".join([self.section.title, *self.findings, *self.notes, f"Tables: {', '.join(self.tables)}"])

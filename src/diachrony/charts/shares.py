@@ -1,11 +1,11 @@
 """Sizes and shares: bars over time, and ranked bars."""
 
-import altair as alt
 import polars as pl
 
 from diachrony.charts.style import (
     BLUE,
     HEIGHT,
+    INK,
     ORANGE,
     OTHERS,
     PALETTE,
@@ -13,7 +13,10 @@ from diachrony.charts.style import (
     WIDTH,
     Chart,
     colours,
-    drawn,
+    data,
+    mark,
+    number,
+    text,
     time_axis,
     timed,
     tips,
@@ -41,30 +44,33 @@ def over_time(
     most: int = len(PALETTE),
 ) -> Chart:
     """A bar for each period, as wide as the period, stacked by `kind`."""
-    colour = alt.value(BLUE)
+    colour = {"value": BLUE}
     if kind:
         table, kinds = largest(table, kind, value, most)
         table, colour = table.sort(pl.col(kind).cast(pl.Enum(kinds)), maintain_order=True), colours(kind, kinds)
-    data = timed(table).with_columns(top=pl.col(value).fill_null(0).cum_sum().over("start"))
-    data = data.with_columns(bottom=pl.col("top") - pl.col(value)).filter(pl.col(value).is_not_null())
-    bars = drawn(data, "time_from", "time_to", "start", "sense", "top", "bottom", value, kind or "")
-    y = alt.Y("top:Q", title=title, axis={"format": PERCENT if percent else ",~r"}, scale={"nice": not percent})
-    bars = bars.mark_rect(stroke="white", strokeWidth=0.6 if data["start"].n_unique() < 100 else 0)
-    shown = tips(data, when="When", **{kind or "": "Of", value: title})
-    bars = bars.encode(time_axis(timed(table), "time_from"), y, x2="time_to", y2="bottom", color=colour, tooltip=shown)
-    return bars.properties(width=WIDTH, height=height)
+    rows = timed(table).with_columns(top=pl.col(value).fill_null(0).cum_sum().over("start"))
+    x = time_axis(rows, "time_from")
+    rows = rows.with_columns(bottom=pl.col("top") - pl.col(value)).filter(pl.col(value).is_not_null())
+    encoding = {
+        "x": x,
+        "y": number("top", title=title, axis={"format": PERCENT if percent else ",~r"}, scale={"nice": not percent}),
+        "x2": {"field": "time_to"},
+        "y2": {"field": "bottom"},
+        "color": colour,
+        "tooltip": tips(rows, when="When", **{kind or "": "Of", value: title}),
+    }
+    return {
+        **data(rows, "time_from", "time_to", "start", "sense", "top", "bottom", value, kind or ""),
+        **mark("rect", encoding, stroke="white", strokeWidth=0.6 if rows["start"].n_unique() < 100 else 0),
+        "width": WIDTH,
+        "height": height,
+    }
 
 
 def ranked(
     table: pl.DataFrame, label: str, value: str, title: str, axis: str, colour: str = BLUE, width: int = WIDTH - 120
 ) -> Chart:
     """Horizontal bars in the table's order."""
-    bars = drawn(table, label, value, "feature", "date", "count", "other_count", "p", "q").mark_bar(
-        color=colour, height=11, cursor="pointer"
-    )
-    y = alt.Y(
-        f"{label}:N", sort=None, title=None, axis={"labelColor": "#1f2933", "labelFontSize": 12, "labelLimit": 440}
-    )
     shown = tips(
         table,
         **{label: "Feature", value: axis},
@@ -73,8 +79,18 @@ def ranked(
         p="p",
         q="q",
     )
-    bars = bars.encode(alt.X(f"{value}:Q", title=axis, axis={"tickCount": 3, "format": "~r"}), y, tooltip=shown)
-    return bars.properties(width=width, height=alt.Step(17), title=title)
+    encoding = {
+        "x": number(value, title=axis, axis={"tickCount": 3, "format": "~r"}),
+        "y": text(label, sort=None, title=None, axis={"labelColor": INK, "labelFontSize": 12, "labelLimit": 440}),
+        "tooltip": shown,
+    }
+    return {
+        **data(table, label, value, "feature", "date", "count", "other_count", "p", "q"),
+        **mark("bar", encoding, color=colour, height=11),
+        "width": width,
+        "height": {"step": 17},
+        "title": title,
+    }
 
 
 def two_sides(features: pl.DataFrame, titles: dict[str, str], most: int = 14) -> Chart:
@@ -96,6 +112,5 @@ def two_sides(features: pl.DataFrame, titles: dict[str, str], most: int = 14) ->
         )
         for (direction, title), colour in zip(titles.items(), (BLUE, ORANGE), strict=True)
     ]
-    return (alt.vconcat if "example" in features.columns else alt.hconcat)(*charts, spacing=24).resolve_scale(
-        x="shared"
-    )
+    layout = "vconcat" if "example" in features.columns else "hconcat"
+    return {layout: charts, "spacing": 24, "resolve": {"scale": {"x": "shared"}}}

@@ -1,16 +1,17 @@
 """What all charts share: colours that colour-blind readers can tell apart, type, and the time axis."""
 
+import json
 import re
 import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-import altair as alt
 import polars as pl
+lazy import altair as alt
 
 from diachrony.corpus.selection.periods import labels
 
-Chart = Any
+Chart = dict[str, Any]
 WIDTH, HEIGHT = 680, 220
 INK, MUTED, BAND, RULE = "#1f2933", "#66717e", "#c9ced6", "#e8eaed"
 BLUE, ORANGE = "#0b62a4", "#c8551b"
@@ -34,6 +35,7 @@ WHOLE_NUMBERS = {"labelExpr": "datum.value % 1 ? '' : datum.value", "tickMinStep
 # As many decimals as the ticks need, so that no two read alike.
 PERCENT = ".3~%"
 FONT = "Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif"
+_SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _DAY = 86_400_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CONFIG = {
@@ -65,9 +67,7 @@ _CONFIG = {
 
 
 def finished(chart: Chart) -> Chart:
-    chart = chart.copy(deep=False)
-    chart.config = _CONFIG
-    return chart
+    return {"$schema": _SCHEMA, "config": _CONFIG, **drawable(chart)}
 
 
 def heading(subject: str, caption: str) -> dict[str, Any]:
@@ -76,20 +76,9 @@ def heading(subject: str, caption: str) -> dict[str, Any]:
     return dict(drawable({**lines, "fontSize": 15, "subtitleFontSize": 11.5, "subtitleColor": MUTED, "offset": 14}))
 
 
-def _as_written(chart: Chart) -> dict[str, Any]:
-    with alt.data_transformers.enable("default", max_rows=None):
-        return dict(chart.to_dict(validate=False))
-
-
-def specification(chart: Chart) -> dict[str, Any]:
-    """The chart as Vega-Lite, with its data inside."""
-    return dict(drawable(_as_written(chart)))
-
-
-def safe_to_save(chart: Chart) -> Chart:
-    """The chart for users, who draw it through Altair."""
-    written = _as_written(chart)
-    return chart if (safe := drawable(written)) == written else type(chart).from_dict(safe, validate=False)
+def as_altair(chart: Chart) -> Any:
+    kinds = {"layer": alt.LayerChart, "vconcat": alt.VConcatChart, "hconcat": alt.HConcatChart}
+    return next((kind for name, kind in kinds.items() if name in chart), alt.Chart).from_dict(chart, validate=False)
 
 
 def drawable(value: Any) -> Any:
@@ -116,9 +105,23 @@ def timed(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(time=(first + last) / 2, time_from=first, time_to=last + 1)
 
 
-def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.X:
+def number(field: str, **options: Any) -> dict[str, Any]:
+    """A channel that shows a column of numbers."""
+    return {"field": field, "type": "quantitative", **options}
+
+
+def text(field: str, **options: Any) -> dict[str, Any]:
+    return {"field": field, "type": "nominal", **options}
+
+
+def mark(kind: str, encoding: dict[str, Any], **options: Any) -> Chart:
+    """A layer that draws the data of the chart around it."""
+    return {"mark": {"type": kind, **options}, "encoding": encoding}
+
+
+def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> dict[str, Any]:
     """The x axis for a `timed` table."""
-    domain = [table["time_from"].min(), table["time_to"].max()] if table.height else alt.Undefined
+    scale: dict[str, Any] = {"domain": [table["time_from"].min(), table["time_to"].max()]} if table.height else {}
     if "dated" in table.columns:
         formats = {
             "year": "%Y",
@@ -126,32 +129,30 @@ def time_axis(table: pl.DataFrame, field: str = "time", ticks: int = 10) -> alt.
             **dict.fromkeys(["week", "date"], "%-d %b %Y"),
         }
         axis: dict[str, Any] = {"format": formats, "grid": False, "tickCount": min(ticks, 8), "labelSeparation": 10}
-        if table.height and table["time_to"].max() - table["time_from"].min() < _DAY * ticks:  # type: ignore[operator]
+        if table.height and scale["domain"][1] - scale["domain"][0] < _DAY * ticks:
             axis["tickCount"] = "day"
-        return alt.X(f"{field}:T", title=None, scale={"type": "utc", "domain": domain}, axis=axis)
+        return {"field": field, "type": "temporal", "title": None, "scale": {"type": "utc", **scale}, "axis": axis}
     axis = {**WHOLE_NUMBERS, "tickCount": ticks}
-    return alt.X(f"{field}:Q", title=None, scale={"zero": False, "nice": False, "domain": domain}, axis=axis)
+    return number(field, title=None, scale={"zero": False, "nice": False, **scale}, axis=axis)
 
 
-def colours(field: str, names: Iterable[str], **options: Any) -> alt.Color:
+def colours(field: str, names: Iterable[str], **options: Any) -> dict[str, Any]:
     domain = list(dict.fromkeys(names))
-    palette = [BAND if name == OTHERS else PALETTE[number % len(PALETTE)] for number, name in enumerate(domain)]
+    palette = [BAND if name == OTHERS else PALETTE[place % len(PALETTE)] for place, name in enumerate(domain)]
     options.setdefault("legend", {"columns": 3} if len(domain) > 1 else None)
-    return alt.Color(f"{field}:N", scale={"domain": domain, "range": palette}, **options)
+    return text(field, scale={"domain": domain, "range": palette}, **options)
 
 
-def tips(table: pl.DataFrame, **titles: str) -> list[alt.Tooltip]:
+def tips(table: pl.DataFrame, **titles: str) -> list[dict[str, Any]]:
     """Tooltips for those of the named columns that the table has."""
     return [
-        alt.Tooltip(f"{name}:Q", title=title, format=",.4~r")
-        if table.schema[name].is_float()
-        else alt.Tooltip(f"{name}:N", title=title)
+        number(name, title=title, format=",.4~r") if table.schema[name].is_float() else text(name, title=title)
         for name, title in titles.items()
         if name in table.columns
     ]
 
 
-def drawn(table: pl.DataFrame, *columns: str) -> alt.Chart:
-    """A chart of just the columns that it shows."""
+def data(table: pl.DataFrame, *columns: str) -> Chart:
+    """The part of a chart that holds its rows, with just the columns that it shows."""
     names = [name for name in dict.fromkeys(["time", "when", *columns]) if name in table.columns]
-    return alt.Chart(table.select(names))
+    return {"data": {"values": json.loads(table.select(names).write_json())}}

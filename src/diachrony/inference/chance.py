@@ -1,5 +1,6 @@
 """The units that chance moves: documents or a field's values, the authors, and the groups that they must stay in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,7 +42,12 @@ class Mix:
     @classmethod
     def of(cls, corpus: Corpus, name: str) -> Mix:
         values = corpus.values(name, "--adjust")
-        return cls(values.name, numbered(values), first_values(values).fill_null("").unique().sort())
+        return _once(
+            corpus,
+            "mix",
+            values,
+            lambda: cls(values.name, numbered(values), first_values(values).fill_null("").unique().sort()),
+        )
 
     def __getitem__(self, rows: np.ndarray | slice) -> Mix:
         return replace(self, group=self.group[rows])
@@ -139,7 +145,7 @@ def units_of(corpus: Corpus, field: str | None) -> np.ndarray:
         return np.arange(len(corpus))
     values = corpus.values(field, "--shuffle-by")
     if values.name == "author":
-        return _numbered(_first_authors(values), NOBODY)
+        return _once(corpus, "authors", values, lambda: _numbered(_first_authors(values), NOBODY))
     return _numbered(values, [NO_VALUE])
 
 
@@ -149,6 +155,11 @@ def authors_of(corpus: Corpus) -> np.ndarray | None:
         return None
     authors = units_of(corpus, "author")
     return authors if len(np.unique(authors)) < len(authors) else None
+
+
+def _once[T](corpus: Corpus, purpose: str, values: pl.Series, make: Callable[[], T]) -> T:
+    """Parting a field's cells takes longer than a query, and every test needs it again."""
+    return corpus.store.remembered((purpose, values.name, hash(values.hash().to_numpy().tobytes())), make)
 
 
 def _first_authors(names: pl.Series) -> pl.Series:

@@ -5,7 +5,9 @@ gives more. The first keeps one long document from making a change, and the seco
 """
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -160,18 +162,17 @@ class Timeline:
         return min(MOST_DRAWS, _MOST_NUMBERS // len(self.periods))
 
     def test(self, curve: Curve, n_draws: int = 0) -> Tested:
-        def draw(_: int, n: int) -> Course:
-            return self._course(curve, n)
-
-        most = self.most_draws
-        first = draw(0, min(n_draws or self.chance.draws, most))
-        found = settle([first], lambda course: (course.period_p, course.period_p_authors), draw, most_draws=most)
+        most, draw = self.most_draws, self._courses(curve)
+        first = draw(min(n_draws or self.chance.draws, most))
+        found = settle(
+            [first], lambda course: (course.period_p, course.period_p_authors), lambda _, n: draw(n), most_draws=most
+        )
         return Tested(curve, found.tests[0], found.q, found.q_authors)
 
     def passes(self, curve: Curve, level: float) -> bool:
         """Whether its plainest shape passes among the units, with just enough draws to tell."""
         n_draws = min(round(_HITS_AT_THE_LEVEL / level), self.most_draws)
-        return replace(self, chance=replace(self.chance, authors=None))._course(curve, n_draws).p < level
+        return replace(self, chance=replace(self.chance, authors=None))._courses(curve)(n_draws).p < level
 
     def test_each(self, curves: Sequence[Curve]) -> list[Tested]:
         return list(run_threads(self.test, curves))
@@ -198,27 +199,35 @@ class Timeline:
         numbers = dict.fromkeys(("slope", "slope_floor", "p", "p_authors"), pl.Float64)
         return pl.DataFrame(rows, {"measure": pl.String, **numbers}, orient="row")
 
-    def _course(self, curve: Curve, n_draws: int) -> Course:
+    def _courses(self, curve: Curve) -> Callable[[int], Course]:
+        """A curve's tests for any number of draws. What does not depend on that number is worked out once."""
         usable, times, chance = self.usable & ~np.isnan(curve.values), self.periods.years, self.chance
-        strata = chance.strata
-        found = _draw(curve.measure(chance.units, strata), times, usable, n_draws, generator(chance.seed, 20))
-        if chance.authors is None or found.shape is None:
-            return found
-        inside = np.isin(self.period, found.shape.later)
-        if not any(chance.authors_follow(each - each.mean()) for each in (inside.astype(float), times[self.period])):
-            return found
-        sample = curve.measure(chance.authors, strata)
-        among_authors = _draw(sample, times, usable, n_draws, generator(chance.seed, 21))
 
-        def both(own: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
-            return np.maximum(own, np.nan_to_num(other, nan=1.0))
+        @cache
+        def null(by_author: bool) -> Callable[[int], Course]:
+            units = chance.authors if by_author and chance.authors is not None else chance.units
+            return _null(curve.measure(units, chance.strata), times, usable, generator(chance.seed, 20 + by_author))
 
-        return replace(
-            found,
-            period_p_authors=both(found.period_p, among_authors.period_p),
-            slope_p_authors=float(both(found.slope_p, among_authors.slope_p)),
-            p_authors=float(both(found.p, among_authors.p)),
-        )
+        def course(n_draws: int) -> Course:
+            found = null(False)(n_draws)
+            if chance.authors is None or found.shape is None:
+                return found
+            contrasts = np.isin(self.period, found.shape.later).astype(float), times[self.period]
+            if not any(chance.authors_follow(each - each.mean()) for each in contrasts):
+                return found
+            among_authors = null(True)(n_draws)
+            return replace(
+                found,
+                period_p_authors=_both(found.period_p, among_authors.period_p),
+                slope_p_authors=float(_both(found.slope_p, among_authors.slope_p)),
+                p_authors=float(_both(found.p, among_authors.p)),
+            )
+
+        return course
+
+
+def _both(own: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
+    return np.maximum(own, np.nan_to_num(other, nan=1.0))
 
 
 class _Scores:
@@ -249,11 +258,11 @@ class _Scores:
         return sums @ self._contrasts / np.sqrt(variances).clip(min=1e-150)
 
 
-def _draw(rows: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, random: np.random.Generator) -> Course:
+def _null(rows: Sample, times: np.ndarray, usable: np.ndarray, random: np.random.Generator) -> Callable[[int], Course]:
     n, sample = len(times), rows.unchanging()
     weights, nothing = np.bincount(sample.period, sample.weights, n), np.full(n, np.nan)
     if np.count_nonzero(weights) < 2:
-        return Course(weights, nothing, nothing, nothing, nothing, nothing, n_draws)
+        return partial(Course, weights, nothing, nothing, nothing, nothing, nothing)
     if np.abs(sample.residuals).max() <= 1e-9 * np.abs(sample.sums).max():
         # Rounding is no variation.
         sample = replace(sample, sums=np.zeros(len(sample.sums)))
@@ -269,45 +278,48 @@ def _draw(rows: Sample, times: np.ndarray, usable: np.ndarray, n_draws: int, ran
     by_owner.resize(by_owner.shape[0], n)
     among_owners = np.sum(contrasts * ((by_owner.T @ by_owner) @ contrasts), axis=0) * exchange.retained(contrasts)
     observed = scores.contrasts(sums, squares, among_owners)
-    period_draws, shape_draws, slope_draws = [], [], []
-    for drawn in exchange.draws(n_draws, random):
-        own = scores.contrasts(*drawn)
-        period_draws.append(scores.periods(*drawn).clip(-1e30, 1e30).astype(np.float32))
-        shape_draws.append(np.abs(own[:, :-1]).max(axis=1) + _TIE)
-        slope_draws.append(own[:, -1])
-    periods, plainest = np.concatenate(period_draws), np.concatenate(shape_draws)
-
     usable_weights = np.where(usable, weights, np.nan)
     excess = sums / usable_weights
     if rows.strata is not None:
         excess = np.where(usable, rows.adjusted().by_period(n) - rows.mean, np.nan)
-    errors = scores.period_errors(squares) / usable_weights
-    period_p = _two_sided(excess / errors, periods)
-    slope_p = float(_two_sided(observed[-1], np.concatenate(slope_draws))) if contrasts[:, -1].any() else np.nan
-    p = float(p_value(np.abs(observed[:-1]).max(), plainest))
-    best_possible = max(np.abs(scores.contrasts(*exchange.extremes())[:, :-1]).max(), np.abs(observed[:-1]).max())
-    # With too few draws nothing could pass, which says nothing about the documents.
-    if p_value(best_possible, plainest) >= max(LEVEL, 2 / (n_draws + 1)):
-        p = np.nan
-    threshold = float(np.fmin(critical(plainest, LEVEL), plainest.max()))
+    errors, highest = scores.period_errors(squares) / usable_weights, np.abs(observed[:-1]).max()
+    best_possible = max(np.abs(scores.contrasts(*exchange.extremes())[:, :-1]).max(), highest)
     fits = sums @ contrasts[:, :-1] / np.sqrt(scores.variances[:-1]).clip(min=1e-150)
-    passes = np.abs(observed[:-1]) >= min(threshold, np.abs(observed[:-1]).max())
-    return Course(
-        weights=weights,
-        excess=excess,
-        low=-critical(_TIE - periods, LEVEL / 2) * errors,
-        high=critical(_TIE + periods, LEVEL / 2) * errors,
-        period_p=period_p,
-        period_p_authors=period_p,
-        n_draws=n_draws,
-        slope_p=slope_p,
-        slope_p_authors=slope_p,
-        p=p,
-        p_authors=p,
-        shape=tried[int(np.argmax(np.where(passes, np.abs(fits), -1)))],
-        threshold=threshold,
-        step_error=_step_error(weights, exchange.variances),
-    )
+
+    def course(n_draws: int) -> Course:
+        period_draws, shape_draws, slope_draws = [], [], []
+        for drawn in exchange.draws(n_draws, deepcopy(random)):
+            own = scores.contrasts(*drawn)
+            period_draws.append(scores.periods(*drawn).clip(-1e30, 1e30).astype(np.float32))
+            shape_draws.append(np.abs(own[:, :-1]).max(axis=1) + _TIE)
+            slope_draws.append(own[:, -1])
+        periods, plainest = np.concatenate(period_draws), np.concatenate(shape_draws)
+        period_p = _two_sided(excess / errors, periods)
+        slope_p = float(_two_sided(observed[-1], np.concatenate(slope_draws))) if contrasts[:, -1].any() else np.nan
+        p = float(p_value(highest, plainest))
+        # With too few draws nothing could pass, which says nothing about the documents.
+        if p_value(best_possible, plainest) >= max(LEVEL, 2 / (n_draws + 1)):
+            p = np.nan
+        threshold = float(np.fmin(critical(plainest, LEVEL), plainest.max()))
+        passes = np.abs(observed[:-1]) >= min(threshold, highest)
+        return Course(
+            weights=weights,
+            excess=excess,
+            low=-critical(_TIE - periods, LEVEL / 2) * errors,
+            high=critical(_TIE + periods, LEVEL / 2) * errors,
+            period_p=period_p,
+            period_p_authors=period_p,
+            n_draws=n_draws,
+            slope_p=slope_p,
+            slope_p_authors=slope_p,
+            p=p,
+            p_authors=p,
+            shape=tried[int(np.argmax(np.where(passes, np.abs(fits), -1)))],
+            threshold=threshold,
+            step_error=_step_error(weights, exchange.variances),
+        )
+
+    return course
 
 
 def _two_sided(observed: np.ndarray, draws: np.ndarray) -> np.ndarray:

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from diachrony.inference.samples import Sample
+lazy from diachrony.stats.rotations import rotated_sums
 
 _SIZE_RATIO, _COUNT_RATIO = 1.25, 1.01
-_NUMBERS_AT_ONCE, _DRAWS_A_ROUND, _MANY_ROWS = 1 << 17, 256, 2000
+_NUMBERS_AT_ONCE, _DRAWS_A_ROUND, _TURNS_A_ROUND, _MANY_ROWS = 1 << 17, 256, 1024, 2000
 # A contrast that no group spans is 0 but for rounding, and must not be divided by as little.
 _LEAST_RETAINED = 0.01
 
@@ -38,6 +39,7 @@ class Exchange:
         self.table = (table - np.repeat(self._group_means(table), self._n_rows, axis=1)).astype(np.float32)
         variances = self._group_means(self.table**2)[self._class, self._group]
         self.variances = np.bincount(sample.period, variances, n_periods)
+        self._period = sample.period
         self._present, self._firsts = np.unique(sample.period, return_index=True)
         self._groups = None if sample.strata is None else _Groups(sample, self._group, n_periods)
 
@@ -62,6 +64,9 @@ class Exchange:
 
     def draws(self, n: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         n_rows = len(self._class)
+        if n_rows >= _MANY_ROWS and not self._groups:
+            yield from (self._turned(min(_TURNS_A_ROUND, n - done), random) for done in range(0, n, _TURNS_A_ROUND))
+            return
         step = max(1, _NUMBERS_AT_ONCE // max(n_rows, len(self.variances)))
         for done in range(0, n, _DRAWS_A_ROUND):
             batches = np.diff([*range(done, min(done + _DRAWS_A_ROUND, n), step), min(done + _DRAWS_A_ROUND, n)])
@@ -69,6 +74,13 @@ class Exchange:
                 yield from (self.by_period(self._donors(random.random((each, n_rows)))) for each in batches)
             else:
                 yield from map(self.by_period, self._rotated(batches, random))
+
+    def _turned(self, n_turns: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """As `_rotated`, with turns that follow one another. Small groups would soon repeat those."""
+        places, shuffled = (random.permutation(len(self._class)) for _ in range(2))
+        table = self.table.take(np.append(shuffled, shuffled[:n_turns]), axis=1)
+        sums, squares = rotated_sums(table, self._class, places, self._period, len(self.variances), n_turns)
+        return sums.T.astype(np.float64), squares.T.astype(np.float64)
 
     def _rotated(self, batches: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
         """A rotation between two shuffles is as random an order as a shuffle of its own, and far cheaper."""

@@ -36,8 +36,8 @@ def shapes(weights: np.ndarray, times: np.ndarray) -> tuple[list[Shape], np.ndar
     found = [Shape("step", joined(0, first), joined(first, n)) for first in range(1, n)]
     for length in (each for each in (1, 2, 4, 8) if 2 * each <= n):
         runs = [joined(first, first + length) for first in range(1, n - length)]
-        found += [Shape("run", np.setdiff1d(present, run), run) for run in runs]
-    contrasts = [np.isin(np.arange(len(times)), shape.later).astype(np.float64) for shape in found]
+        found += [Shape("run", present[(present < run[0]) | (present > run[-1])], run) for run in runs]
+    contrasts = [np.bincount(shape.later, minlength=len(times)).astype(np.float64) for shape in found]
     if n > 2:
         found.append(Shape("trend", joined(0, n // 3), joined(n - n // 3, n)))
         contrasts.append(times - times.mean())

@@ -66,8 +66,7 @@ class Stretches:
         """The variance of a stretch's sum, from its rows or its owners, and what `_variance` alone would make it."""
         rows, level = self.sample[slice(int(self._rows[first]), int(self._rows[stop]))], self.level(first, stop)
         residuals = rows.sums - level * rows.weights
-        owners = np.unique(rows.owners, return_inverse=True)[1]
-        squares = max(np.sum(residuals**2), np.sum(np.bincount(owners, residuals) ** 2))
+        squares = max(np.sum(residuals**2), np.sum(np.bincount(rows.owners, residuals) ** 2))
         correction = len(residuals) / max(len(residuals) - 1, 1)
         return float(squares * correction), float(self._variance(level) * self._weight(first, stop))
 

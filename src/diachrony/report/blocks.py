@@ -28,12 +28,9 @@ class Figure:
     link: str = ""
 
     @cached_property
-    def chart(self) -> Any:
-        return charts.style.finished(self.draw())
-
-    @cached_property
     def specification(self) -> dict[str, Any]:
-        return dict(charts.style.specification(self.chart))
+        """The figure in Vega-Lite, with its data inside."""
+        return charts.style.finished(self.draw())
 
 
 @dataclass

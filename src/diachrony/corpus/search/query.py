@@ -95,7 +95,10 @@ class Matches:
 
         on_left = any_between(other.starts + other.lengths - 1, hits.start + low, hits.start + min(high, -1))
         on_right = any_between(other.starts, last + max(low, 1), last + high)
-        chosen = np.sort(ranges(self._firsts, self.counts)[on_left | on_right])
+        return self.only(np.sort(ranges(self._firsts, self.counts)[on_left | on_right]))
+
+    def only(self, chosen: np.ndarray) -> Matches:
+        """Those at some places of `starts`."""
         return replace(
             self, starts=self.starts[chosen], lengths=self.lengths[chosen], part_numbers=self.part_numbers[chosen]
         )

@@ -91,6 +91,12 @@ class Standard:
         """The positions at which a broken word goes on in the next token."""
         return self.tokens.filter(kind="broken", form="")["position"].to_numpy() - 1
 
+    @cached_property
+    def variants(self) -> pl.Series:
+        """The words that have another spelling, or are one."""
+        table = self.table.filter(~pl.col("kind").is_in(["case", "debris", "running head"]))
+        return pl.concat([table["printed"], table["standard"].str.split(" ").explode()]).unique().rechunk()
+
     def debris(self, *, in_print: bool = False) -> pl.Series:
         """The words that are debris. One that was mostly repaired is, `in_print`, a spelling like any other."""
         table, is_debris = self.table, pl.col("kind") == "debris"

@@ -23,7 +23,7 @@ function nearest(marks, {clientX: x, clientY: y}, along) {
 function follow(mark, {address, fields, anchor}) {
   const next = new URL(address, location.href), datum = mark.__data__.datum;
   for (const [name, field] of fields) {
-    if (datum[field] != null) next.searchParams.set(name, String(datum[field]).replace(/T00:00:00$/, ""));
+    if (datum[field] != null) next.searchParams.set(name, datum[field]);
   }
   next.hash = anchor;
   location.assign(next);

@@ -25,7 +25,7 @@ def early_users(users: pl.DataFrame) -> Iterator[Table]:
             yield Table(f"{name} that had it first", own.head(_USERS), columns)
 
 
-def _share(spread: pl.DataFrame) -> object:
+def _share(spread: pl.DataFrame) -> charts.style.Chart:
     """Far more of the sources than of the authors have any word, so each gets an axis of its own."""
     title = f"{spread['role'][0]} that use it"
     return charts.curves.curve(spread, "share", title, zero=True, percent=True, height=120)

@@ -10,6 +10,8 @@ from functools import reduce
 
 import numpy as np
 
+from diachrony.corpus.search.postings import Postings
+
 Where = slice | np.ndarray
 Test = Callable[[Where], np.ndarray]
 """Which of the tokens at some positions pass."""
@@ -19,12 +21,34 @@ def any_token(where: Where) -> np.ndarray:
     return np.ones(where.stop - where.start if isinstance(where, slice) else len(where), bool)
 
 
-def among(ids: np.ndarray, wanted: np.ndarray) -> Test:
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """Some ids, and the index that knows where they stand."""
+
+    postings: Postings
+    ids: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Indexed:
+    """A test that only tokens of its `lookups` can pass. If it `is_exact`, they all do."""
+
+    test: Test
+    lookups: frozenset[Lookup]
+    is_exact: bool = True
+
+    def __call__(self, where: Where) -> np.ndarray:
+        return self.test(where)
+
+
+def among(ids: np.ndarray, wanted: np.ndarray, postings: Postings | None = None) -> Test:
     """The tokens whose id is marked in `wanted`."""
-    if len(chosen := np.flatnonzero(wanted)) == 1:
-        only = ids.dtype.type(chosen[0])
-        return lambda where: ids[where] == only
-    return lambda where: wanted.take(ids[where])
+    chosen = np.flatnonzero(wanted).astype(ids.dtype)
+
+    def test(where: Where) -> np.ndarray:
+        return ids[where] == chosen[0] if len(chosen) == 1 else wanted.take(ids[where])
+
+    return Indexed(test, frozenset([Lookup(postings, chosen)])) if postings else test
 
 
 def negated(test: Test) -> Test:
@@ -41,11 +65,18 @@ def all_of(first: Test, *others: Test) -> Test:
             passed[places] = other(places + where.start if isinstance(where, slice) else where[places])
         return passed
 
-    return test
+    return replace(first, test=test, is_exact=False) if isinstance(first, Indexed) else test
 
 
 def any_of(*tests: Test) -> Test:
-    return lambda where: reduce(np.logical_or, (test(where) for test in tests))
+    def test(where: Where) -> np.ndarray:
+        return reduce(np.logical_or, (each(where) for each in tests))
+
+    indexed = [each for each in tests if isinstance(each, Indexed)]
+    if len(indexed) < len(tests):
+        return test
+    lookups = frozenset(lookup for each in indexed for lookup in each.lookups)
+    return Indexed(test, lookups, all(each.is_exact for each in indexed))
 
 
 @dataclass(eq=False)

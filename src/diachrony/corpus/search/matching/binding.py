@@ -27,6 +27,7 @@ from diachrony.corpus.search.matching.patterns import (
     Value,
     values,
 )
+from diachrony.corpus.search.postings import postings
 from diachrony.corpus.words.characters import LETTER_OR_DIGIT, RUNS_ON
 from diachrony.corpus.words.sentences import STOPS
 from diachrony.corpus.words.tokenising import compiled
@@ -96,6 +97,14 @@ class _Binder:
             return self.corpus.column(value.attribute)
         return self.corpus.column(f"cased {self.words}" if value.case_sensitive else self.words)
 
+    def among(self, value: Value, wanted: np.ndarray) -> Test:
+        """Tags are too common for an index to help, and few queries heed the case."""
+        column, is_indexed = self.column(value), value.attribute in _SPELLED and not value.case_sensitive
+        if not is_indexed or self.words != "word":
+            return steps.among(column.ids, wanted)
+        places = postings(self.corpus.store, value.attribute, column.key, column.ids, len(column.names))
+        return steps.among(column.ids, wanted, places)
+
     def spelled(self, value: Value, text: str) -> str:
         """`text` as the value's column would spell it."""
         if value.attribute not in _SPELLED:
@@ -130,7 +139,7 @@ class _Binder:
                 return steps.all_of(*map(self.test, conditions)) if conditions else steps.any_token
             case AnyOf(conditions):
                 return steps.any_of(*map(self.test, conditions))
-        return steps.among(self.column(condition).ids, self.wanted(condition, condition.text))
+        return self.among(condition, self.wanted(condition, condition.text))
 
     def wanted(self, value: Value, text: str) -> np.ndarray:
         """Which names of the value's column match `text`, which is the value's own or a piece of it."""
@@ -141,12 +150,12 @@ class _Binder:
             found = matching_names(names, _as_regex(text, value), False)
         else:
             name = folding.without_stop(self.spelled(value, text))
-            is_exact = value.syntax == "literal" or "*" not in name
-            found = (
-                (names == name).to_numpy(writable=True)
-                if is_exact
-                else matching_names(names, _as_regex(name, value), True)
-            )
+            if value.syntax == "literal" or "*" not in name:
+                found = (names == name).to_numpy(writable=True)
+            elif "*" not in name[:-1] and name.isascii():
+                found = names.str.starts_with(name[:-1]).to_numpy(writable=True)
+            else:
+                found = matching_names(names, _as_regex(name, value), True)
             if value.any_spelling:
                 found |= (names == self.corpus.standard.word_for(name)).to_numpy()
         found[0] = False
@@ -180,10 +189,10 @@ class _Binder:
 
     def regex_word(self, value: Value) -> Builder:
         column, wanted = self.column(value), self.wanted(value, value.text)
-        options = [self.as_one_word(value, wanted, steps.among(column.ids, wanted), is_stop=_names_stop(value))]
+        options = [self.as_one_word(value, wanted, self.among(value, wanted), is_stop=_names_stop(value))]
         if re.search(r"\w\.$", value.text):  # As in `Mr.`, where the dot may be the stop that a word's name lacks.
             shortened = self.wanted(replace(value, text=value.text[:-1]), value.text)
-            options.append(steps.token(steps.all_of(steps.among(column.ids, shortened), self.flagged(Flag.STOP))))
+            options.append(steps.token(steps.all_of(self.among(value, shortened), self.flagged(Flag.STOP))))
         if marks := compounds.joining_marks(pattern := self.regex(value)):
             for length, starts, texts in compounds.around(self.corpus, column, marks, pattern):
                 found = starts[matching_names(texts, pattern, value.attribute == "word" and value.case_sensitive)]
@@ -228,25 +237,25 @@ class _Binder:
         column, wanted = self.column(value), self.wanted(value, text)
         if is_part and text == "*" and value.syntax == "wildcard":
             wanted = column.names.str.contains(r"^\w").to_numpy() | (column.names == "*").to_numpy()
-        test = steps.among(column.ids, wanted)
+        test = self.among(value, wanted)
         if value.attribute == "word" and not value.case_sensitive:
-            wanted, test = self.with_capitals(column, text, wanted, test)
+            wanted, test = self.with_capitals(value, text, wanted, test)
         if value.attribute == "word" and len(folding.without_stop(text)) < len(text):
             test = steps.all_of(test, self.flagged(Flag.STOP))
         return self.as_one_word(value, wanted, test, is_stop=text[-1] in STOPS)
 
-    def with_capitals(self, column: Column, text: str, wanted: np.ndarray, test: Test) -> tuple[np.ndarray, Test]:
+    def with_capitals(self, value: Value, text: str, wanted: np.ndarray, test: Test) -> tuple[np.ndarray, Test]:
         """Capitals have no ß and no Greek accents. So Straße finds STRASSE and the reverse, but Maße not Masse."""
-        name = folding.fold_word(text, self.corpus.language)
+        column, name = self.column(value), folding.fold_word(text, self.corpus.language)
         in_capitals = folding.as_in_capitals(name)
         if text.isupper() and re.search(f"ss|{_LOST_IN_CAPITALS}", name):
             alike = column.names.str.contains(_LOST_IN_CAPITALS) & (column.names.str.len_chars() <= len(in_capitals))
             wanted = wanted | (column.names == in_capitals).to_numpy()
             for number, other in zip(alike.arg_true(), column.names.filter(alike), strict=True):
                 wanted[number] |= folding.as_in_capitals(other) == in_capitals
-            return wanted, steps.among(column.ids, wanted)
+            return wanted, self.among(value, wanted)
         if in_capitals != name and (printed := (column.names == in_capitals).to_numpy()).any():
-            capitals = steps.all_of(steps.among(column.ids, printed), self.flagged(Flag.CAPITALS))
+            capitals = steps.all_of(self.among(value, printed), self.flagged(Flag.CAPITALS))
             return wanted | printed, steps.any_of(test, capitals)
         return wanted, test
 
