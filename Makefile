@@ -19,9 +19,10 @@ install: .venv/installed
 demo: install
 	$(BIN)/diachrony demo
 
-# Threads that spin while they wait would take the core of the other process.
+# Threads that spin while they wait would take the core of the other process. Files run in their own order, since the
+# slowest have few tests and would come last.
 test: .venv/installed-dev
-	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
+	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -54,5 +54,5 @@ def test_lines_can_be_filtered_and_cited(planted):
 
 def test_a_point_that_could_not_be_tested_is_not_drawn_as_passed(make):
     chart = dy.frequency(make(["Air and air.", "No more.", "Air."]), "air", period=1).section.figures["frequency"]
-    points = [row for rows in chart.specification["datasets"].values() for row in rows if "sure" in row]
+    points = chart.specification["data"]["values"]
     assert len(points) == 3 and not any(row["sure"] for row in points)

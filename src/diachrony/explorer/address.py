@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from diachrony.corpus.corpus import NO_VALUE
 from diachrony.corpus.selection.filters import condition
@@ -23,7 +23,7 @@ class Address:
     token: str
 
     def __str__(self) -> str:
-        return f"/{self.view}?{urlencode({**self.parameters, 'token': self.token})}"
+        return f"/{quote(self.view, safe='')}?{urlencode({**self.parameters, 'token': self.token})}"
 
     def get(self, name: str, default: str = "") -> str:
         return self.parameters.get(name, default)

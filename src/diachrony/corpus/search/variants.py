@@ -16,7 +16,7 @@ from diachrony.stats.sampling import ranges
 from diachrony.wording import plural, quoted
 
 _PLAIN_WORD = re.compile(r"(?<![^\s|\"“„])[^\W\d_][\w'’*]*(?![^\s|\"”“])")
-_SAMPLED, _NAMED = 300, 4
+_SAMPLED, _NAMED, _MANY = 300, 4, 100_000
 
 
 def _printed(corpus: Corpus, hits: Hits) -> pl.Series:
@@ -43,7 +43,8 @@ def missed_variants(found: Matches, query: str, *, case_sensitive: bool = False,
     if (wider := _PLAIN_WORD.sub(widened, query)) == query:
         return []
     every = search(corpus, wider)
-    hits = every.only(np.flatnonzero(np.isin(every.starts, found.starts, invert=True, kind="table"))).hits()
+    is_missed = np.isin(every.starts, found.starts, invert=True, kind="table" if len(every) > _MANY else "sort")
+    hits = every.only(np.flatnonzero(is_missed)).hits()
     if not len(hits):
         return []
     printed = _printed(corpus, hits[:: len(hits) // _SAMPLED + 1])

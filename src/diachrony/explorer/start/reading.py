@@ -40,14 +40,15 @@ _STUDY_FIELDS = (
 def address_of_reading(workspace: Workspace, address: Address) -> Address:
     """The page that reads an open study's files again, with the options that they were read with."""
     study = study_record(workspace.folder)
-    if study and workspace.corpus.path.parent == workspace.folder and len(study["arguments"]["sources"]) == 1:
+    sources = study["arguments"]["sources"] if study and workspace.corpus.path.parent == workspace.folder else []
+    if study and len(sources) == 1 and sources != ["<frame>"]:
         defaults, given = defaults_of("study"), study["arguments"]
         options = {
             name: value for name, value in given.items() if value != defaults.get(name, value) and name != "sources"
         }
         paths = {name: Path(study["directory"], given[name]) for name in ("metadata", "spelling") if given.get(name)}
         excluded = workspace.file_of(given["exclude"]) if given.get("exclude") else None
-        source = Path(study["directory"], given["sources"][0])
+        source = Path(study["directory"], sources[0])
         return address.afresh("read", source=source, **options | paths | {"out": workspace.folder, "exclude": excluded})
     files = [each for each in workspace.corpus.documents["source_file"].unique() if Path(each).is_absolute()]
     return address.afresh("read", source=os.path.commonpath(files)) if files else address.afresh("browse")
