@@ -12,11 +12,10 @@ class TooLittleData(DiachronyError):
     """The request is sound, but these documents cannot support it."""
 
 
-class ChangedMeanwhile(DiachronyError):
-    """Saving would erase what the user typed elsewhere."""
-
-    def __init__(self, present: str) -> None:
-        super().__init__(
+def require_unchanged(present: str | None, seen: str, typed: str) -> None:
+    """Refuse to save what was `typed` over what the user has saved elsewhere since it was `seen`."""
+    if present and present not in (seen, typed):
+        raise DiachronyError(
             f"“{present}” was saved here since this page was drawn, so nothing was changed. Reload the page to see "
             "it. What you typed stays in its box."
         )

@@ -131,8 +131,8 @@ def test_a_dropped_table_has_its_columns_and_language_settled(page, address, hom
     with page.expect_navigation():
         page.get_by_label("Choose files").set_input_files(tmp_path / "luft.csv")
     expect(page.locator("main")).to_contain_text("Name the right one with Text column")
-    page.fill("#box-title", "Luft")
     show(page, text_column="Wortlaut", date_column="Jahrgang")
+    page.fill("#box-title", "Luft")
     follow(page, "Read them as German")
     run_study(page)
     assert page.inner_text("h2") == "Luft" and "12 documents in German, dated 1790–1801" in finding(page)

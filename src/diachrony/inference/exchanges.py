@@ -13,7 +13,8 @@ from diachrony.inference.samples import Sample
 lazy from diachrony.stats.rotations import rotated_sums
 
 _SIZE_RATIO, _COUNT_RATIO = 1.25, 1.01
-_NUMBERS_AT_ONCE, _DRAWS_A_ROUND, _TURNS_A_ROUND, _MANY_ROWS = 1 << 17, 256, 1024, 2000
+_NUMBERS_AT_ONCE, _DRAWS_A_ROUND, _MANY_ROWS = 1 << 17, 256, 2000
+_TURNS_A_ROUND, _ROWS_TO_TURN = 1024, 500
 # A contrast that no group spans is 0 but for rounding, and must not be divided by as little.
 _LEAST_RETAINED = 0.01
 
@@ -64,8 +65,9 @@ class Exchange:
 
     def draws(self, n: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         n_rows = len(self._class)
-        if n_rows >= _MANY_ROWS and not self._groups:
-            yield from (self._turned(min(_TURNS_A_ROUND, n - done), random) for done in range(0, n, _TURNS_A_ROUND))
+        if n_rows >= _ROWS_TO_TURN and not self._groups:
+            most = min(_TURNS_A_ROUND, n_rows)
+            yield from (self._turned(min(most, n - done), random) for done in range(0, n, most))
             return
         step = max(1, _NUMBERS_AT_ONCE // max(n_rows, len(self.variances)))
         for done in range(0, n, _DRAWS_A_ROUND):

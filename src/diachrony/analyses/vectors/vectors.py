@@ -88,7 +88,7 @@ def _analyse(corpus: Corpus, periods: Periods, chance: Chance, settings: Setting
         members=lambda: near()[1],
         neighbourhoods=lambda: neighbourhoods().table,
         neighbourhood_trends=trends,
-        map=lambda: remember((name, "map", *words), lambda: vocabulary_map(spaces, words)),
+        map=lambda: vocabulary_map(spaces, words, name),
     )
     subjects: list[claims.Subject] = []
     if len(words) > 1:

@@ -8,7 +8,7 @@ import polars as pl
 from diachrony.corpus.store.fields import write_csv
 from diachrony.corpus.store.files import locked
 from diachrony.corpus.store.layout import Store
-from diachrony.errors import ChangedMeanwhile, DiachronyError
+from diachrony.errors import DiachronyError, require_unchanged
 from diachrony.folding import fold_word, plain
 from diachrony.sources.tables.cells import from_cell
 lazy from diachrony.sources.tables.opening import read_table
@@ -83,8 +83,7 @@ def correct(store: Store, typed: Mapping[str, str], seen: Mapping[str, str]) -> 
     with locked(file_of(store).parent):
         earlier = read_corrections(store)
         for printed, (words, standard) in rows.items():
-            if earlier.get(words, standard) not in (standard, seen[printed]):
-                raise ChangedMeanwhile(earlier[words])
+            require_unchanged(earlier.get(words), seen[printed], standard)
         touched = {words for words, _ in rows.values()}
         _write(store, earlier, {words: each for words, each in earlier.items() if words not in touched} | given)
 

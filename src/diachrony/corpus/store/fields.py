@@ -8,7 +8,7 @@ import polars as pl
 from diachrony.corpus.store.files import atomically, key, locked, versions
 from diachrony.corpus.store.integrity import Damaged, read_checked, write_checked
 from diachrony.corpus.store.layout import Store
-from diachrony.errors import ChangedMeanwhile, DiachronyError
+from diachrony.errors import DiachronyError, require_unchanged
 from diachrony.progress import say
 from diachrony.sources.tables.cells import IS_NUMBER, RUNS_AS_FORMULA, from_cell
 from diachrony.wording import listed
@@ -130,8 +130,7 @@ def give_names(path: Path, names: Mapping[tuple[str, str], str], seen: Mapping[t
         table, present = _names_table(path), read_names(path)
         for (kind, own), typed in names.items():
             name, now = " ".join(typed.split()), present.get(kind, {}).get(own, "")
-            if now and now not in (name, seen.get((kind, own), now)):
-                raise ChangedMeanwhile(now)
+            require_unchanged(now, seen.get((kind, own), now), name)
             chosen = (pl.col("kind") == kind) & (pl.col("key") == own)
             table = table.with_columns(name=pl.when(chosen).then(pl.lit(name)).otherwise("name"))
         write_csv(table, path)

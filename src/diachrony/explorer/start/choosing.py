@@ -41,7 +41,7 @@ def start(desk: Desk, address: Address) -> Page:
 def demo(desk: Desk, address: Address, posted: Posted) -> Address:
     folder = desk.home / "demo"
     study = study_record(folder)
-    if study and set(study["sections"]) <= {*study["settings"], *study["problems"]}:
+    if study and running.is_finished(study):
         return address.afresh("findings", study=folder)
     return running.begin(desk, address.afresh("run", demo=True, out=folder))
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from diachrony.corpus.store.fields import write_csv
 from diachrony.corpus.store.files import locked
-from diachrony.errors import ChangedMeanwhile, DiachronyError
+from diachrony.errors import DiachronyError, require_unchanged
 from diachrony.explorer.address import Address
 from diachrony.explorer.desk import Desk
 from diachrony.explorer.pages import Page, Posted, View
@@ -64,8 +64,7 @@ def save(desk: Desk, address: Address, posted: Posted) -> Address:
         for box, text in posted.typed.items():
             (column, file), text = box.split(":", 1), " ".join(text.split())
             row = rows[file]
-            if row[column] not in ("", text, posted.seen[box]):
-                raise ChangedMeanwhile(row[column])
+            require_unchanged(row[column], posted.seen[box], text)
             row[column] = _checked(text, file, address) if column == "date" and text else text
         write_csv(pl.DataFrame([{"file": file, **row} for file, row in rows.items()]), path)
     return address.with_view(posted.subject).changed(metadata=path)

@@ -1,6 +1,7 @@
 """A study that runs in the background. Its page's address has all its options, so it can be taken up again."""
 
 from pathlib import Path
+from typing import Any
 
 from diachrony.api.calls import VERBS
 from diachrony.api.selecting import study_record
@@ -26,6 +27,11 @@ def studies(folder: Path, source: str) -> bool:
     run = study_record(folder)
     earlier = [Path(run["directory"], each).resolve() for each in run["arguments"]["sources"]] if run else []
     return earlier == [Path(source).expanduser().resolve()]
+
+
+def is_finished(study: dict[str, Any]) -> bool:
+    """Whether each section in a study's record has a result or a reason."""
+    return set(study.get("sections", ())) <= {*study["settings"], *study["problems"]}
 
 
 def _name(address: Address) -> str:

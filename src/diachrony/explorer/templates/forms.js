@@ -9,13 +9,14 @@ function drawnValue(box) {
   return box.options ? ([...box.options].find(each => each.defaultSelected) ?? box.options[0]).value : box.defaultValue;
 }
 
-// What is typed into a form with `data-draft` stays in the browser until it is saved.
+// What is typed into a box or a form with `data-draft` stays in the browser until it is saved.
 function draftKey(box) {
-  return JSON.stringify(["draft", box.form.dataset.draft, box.name]);
+  const name = box.closest("[data-draft]")?.dataset.draft;
+  return name && JSON.stringify(["draft", name, box.name]);
 }
 
 function restoreDrafts(form) {
-  for (const box of boxesOf(form)) {
+  for (const box of boxesOf(form).filter(draftKey)) {
     const draft = localStorage.getItem(draftKey(box));
     if (draft === null || draft === drawnValue(box)) continue;
     box.value = draft;
@@ -25,9 +26,9 @@ function restoreDrafts(form) {
   }
 }
 
-document.querySelectorAll("form[data-draft]").forEach(restoreDrafts);
+document.querySelectorAll("form").forEach(restoreDrafts);
 document.addEventListener("input", ({target: box}) => {
-  if (!box.form?.dataset.draft) return;
+  if (!draftKey(box)) return;
   if (box.value === drawnValue(box)) localStorage.removeItem(draftKey(box));
   else localStorage.setItem(draftKey(box), box.value);
 });
@@ -50,7 +51,7 @@ async function post(form, button, action, subject) {
   const answer = await ask(location.href, {method: "POST", body});
   form.ariaBusy = null;
   if (answer.error) return complain(button.closest("p, .boxes") ?? button, answer);
-  for (const box of changed) localStorage.removeItem(draftKey(box));
+  for (const box of changed.filter(draftKey)) localStorage.removeItem(draftKey(box));
   return answer;
 }
 

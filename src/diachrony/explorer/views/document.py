@@ -38,7 +38,7 @@ def _match(corpus: Corpus, place: int, address: Address) -> tuple[int, str]:
 
 
 def document(workspace: Workspace, address: Address) -> Page:
-    corpus, identifier = workspace.corpus.with_topic_model(address.get("topic_model")), address.get("id")
+    corpus, identifier = workspace.whole.with_topic_model(address.get("topic_model")), address.get("id")
     place, text, pages = corpus.row(identifier), corpus.text(identifier), page_offsets(corpus, identifier)
     start, match = _match(corpus, place, address)
     end = end_of(text, start, match)

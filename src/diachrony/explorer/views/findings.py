@@ -9,6 +9,8 @@ from diachrony.explorer import forms
 from diachrony.explorer.address import Address
 from diachrony.explorer.links import Links
 from diachrony.explorer.pages import Page, View
+from diachrony.explorer.start.reading import address_of_reading
+from diachrony.explorer.start.running import is_finished
 from diachrony.explorer.workspace import Workspace
 from diachrony.report.blocks import Section
 from diachrony.report.draft import Origin
@@ -73,6 +75,9 @@ def findings(workspace: Workspace, address: Address) -> Page:
         return Page(section, onward=[("Run a whole study of this corpus", again)])
     entries = [_entry(workspace, address, study, name) for name in study.get("sections", study["settings"])]
     notes, onward = [], [("The whole report", address.afresh("report", study=address.get("study")))]
+    reading = address_of_reading(workspace, address)
+    if not is_finished(study) and reading.get("out"):
+        onward.append(("Go on with the study", reading.with_view("run")))
     if workspace.remedies.read():
         notes.append("The study ran without the remedies above. Each section's own page has them.")
         onward.append(("Run a new study with the remedies", again))

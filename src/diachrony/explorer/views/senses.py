@@ -10,7 +10,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import citations
 from diachrony.corpus.selection.periods import labels as period_labels
 from diachrony.corpus.selection.periods import moment
-from diachrony.errors import ChangedMeanwhile, DiachronyError
+from diachrony.errors import DiachronyError, require_unchanged
 from diachrony.explorer.address import Address
 from diachrony.explorer.forms import BY, PERIOD, Field
 from diachrony.explorer.pages import Link, Page, Posted, View
@@ -41,9 +41,8 @@ def _by_hand(result: Any) -> pl.DataFrame:
     return result.stored_labels.read().filter(by=BY_HAND).with_columns(_BOX)
 
 
-def _cited(corpus: Corpus, labelled: pl.DataFrame) -> pl.DataFrame:
+def _cited(whole: Corpus, labelled: pl.DataFrame) -> pl.DataFrame:
     """Labelled lines as passages, wherever in the corpus they are."""
-    whole = Corpus(corpus.store, corpus.store.documents)
     places = whole.documents["id"].is_in(labelled["id"].implode()).arg_true().to_numpy()
     lines = labelled.with_columns(pl.col("left", "match", "right").fill_null(""), page=None, name=None)
     return lines.join(citations(whole, places), on="id", maintain_order="left")
@@ -51,23 +50,20 @@ def _cited(corpus: Corpus, labelled: pl.DataFrame) -> pl.DataFrame:
 
 def _chosen_lines(address: Address, result: Any) -> tuple[str, pl.DataFrame, list[Link]]:
     """The usages of the sense that was clicked, in the period that was clicked."""
-    periods, number = result.analysis.periods, address.number("sense", 0)
-    lines, when = result.usages.filter(sense=number), ""
-    if lines.is_empty():
+    periods, corpus, number = result.analysis.periods, result.corpus, address.number("sense", 0)
+    if (lines := result.usages.filter(sense=number)).is_empty():
         raise DiachronyError(f"There is no sense {number} any more. Press Show for those that there are.")
-    name, corpus = lines["name"][0], result.corpus
+    title, chosen = f"“{lines['name'][0]}”", np.ones(len(corpus), bool)
     if group := address.get("group"):
-        members = corpus.groups(address.get("by")).get(group, np.zeros(len(corpus), bool))
-        lines, when = lines.filter(pl.col("id").is_in(corpus.documents["id"].filter(members).implode())), f" in {group}"
+        chosen &= corpus.groups(address.get("by")).get(group, False)
+        title += f" in {group}"
     if address.get("at"):
         place = int(periods.of(moment(address.get("at"), "The date").astype("M8[D]")))
-        inside = corpus.documents["id"].filter(periods.of(corpus.days) == place)
-        lines, when = (
-            lines.filter(pl.col("id").is_in(inside.implode())),
-            f"{when} in {period_labels(periods.frame)[place]}",
-        )
+        chosen &= periods.of(corpus.days) == place
+        title += f" in {period_labels(periods.frame)[place]}"
+    lines = lines.filter(pl.col("id").is_in(corpus.documents["id"].filter(chosen).implode()))
     first, page, links = address.page_of(lines.height, _LINES_A_PAGE)
-    return f"“{name}”{when}: {plural(lines.height, 'usage')}. {page}", lines.slice(first, _LINES_A_PAGE), links
+    return f"{title}: {plural(lines.height, 'usage')}. {page}", lines.slice(first, _LINES_A_PAGE), links
 
 
 def senses(workspace: Workspace, address: Address) -> Page:
@@ -94,7 +90,7 @@ def senses(workspace: Workspace, address: Address) -> Page:
             "chosen_title": title,
             "chosen_lines": with_labels(lines).rows(named=True),
             "doubtful": with_labels(result.doubtful).rows(named=True),
-            "labelled": _cited(result.corpus, labelled).rows(named=True),
+            "labelled": _cited(workspace.whole, labelled).rows(named=True),
         },
     )
 
@@ -103,8 +99,7 @@ def _changed(posted: Posted, present: dict[str, str]) -> dict[str, str]:
     """What was typed and is not saved already. Nothing is saved over what another tab has saved since."""
     typed = {box: " ".join(text.split()) for box, text in posted.typed.items()}
     for box, text in typed.items():
-        if (now := present.get(box)) and now not in (text, posted.seen[box]):
-            raise ChangedMeanwhile(now)
+        require_unchanged(present.get(box), posted.seen[box], text)
     return {box: text for box, text in typed.items() if text != present.get(box, "")}
 
 

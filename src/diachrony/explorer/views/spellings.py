@@ -22,7 +22,7 @@ _NEW_PRINTED, _NEW_STANDARD = " printed", " standard"
 
 def spellings(workspace: Workspace, address: Address) -> Page:
     result = workspace.call(address.afresh("spellings"), "spellings")
-    corpus = result.corpus
+    corpus, corrections = result.corpus, read_corrections(result.corpus.store)
     table, wanted = corpus.standard.table, fold(address.get("find"), corpus.language)
     if kind := address.get("kind"):
         table = table.filter(pl.col("kind").cast(pl.String) == kind)
@@ -38,8 +38,8 @@ def spellings(workspace: Workspace, address: Address) -> Page:
         template="spellings.html",
         values={
             "rows": with_examples(corpus.store, table.slice(first, _ROWS_A_PAGE)).rows(named=True),
-            "listed": set(corpus.standard.table["printed"]),
-            "corrections": read_corrections(corpus.store),
+            "corrections": corrections,
+            "unlisted": [printed for printed in corrections if printed not in corpus.standard.table["printed"]],
             "new": (_NEW_PRINTED, _NEW_STANDARD),
         },
     )

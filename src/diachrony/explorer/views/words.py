@@ -8,7 +8,7 @@ from diachrony.explorer.forms import PERIOD, Field
 from diachrony.explorer.pages import Page, View
 from diachrony.explorer.views.search import ways_on
 from diachrony.explorer.workspace import Workspace
-from diachrony.report.blocks import Block, Figure, Panel
+from diachrony.report.blocks import Block, Panel
 from diachrony.report.sections import scan, vectors
 
 _SHOW = {"map": "Map and neighbours", "scan": "Words that changed"}
@@ -27,24 +27,21 @@ def _scan(workspace: Workspace, address: Address) -> Page:
 
 
 def _map(workspace: Workspace, address: Address) -> Page:
-    """The words that are asked for are marked on the map that was there before, unless it lacks one."""
+    """The section opens with its map and ends with its words. Those that are asked for go to the top."""
     asked = address.get("word").replace(";", " ").replace(",", " ").split()
-    general = workspace.call(address.changed(word=None), "vectors")
-    if general.analysis.groups:
-        return Page.of(general)
-    own = workspace.call(address.changed(word=None), "vectors", word=asked) if asked else general
-    marked = own.analysis.settings.words
-    points = general.map if all(word in general.map["word"] for word in marked) else own.map
+    result = workspace.call(address.changed(word=None), "vectors", word=asked)
+    if result.analysis.groups:
+        return Page.of(result)
     slider = address.number("slider", 0) if address.get("slider") else None
-    maps: list[Block] = [vectors.map_figure(points, marked, slider)] if points.height else []
-    others = [block for block in general.section.blocks if isinstance(block, Figure) and block.name != "map"]
+    marked, blocks = result.analysis.settings.words, result.section.blocks
+    maps: list[Block] = [vectors.map_figure(result.map, marked, slider)] if result.map.height else []
     if not asked:
-        panels = [block for block in general.section.blocks if isinstance(block, Panel)]
-        return Page.of(general, section=replace(general.section, details=lambda: [*maps, *others, *panels]))
+        return Page.of(result, section=replace(result.section, details=lambda: [*maps, *blocks[len(maps) :]]))
+    chosen = list(vectors.word_blocks(result.tables))
     return Page.of(
-        own,
-        section=replace(own.section, details=lambda: others),
-        chosen=[*maps, *vectors.word_blocks(own.tables)],
+        result,
+        section=replace(result.section, details=lambda: blocks[len(maps) : -len(chosen)]),
+        chosen=[*maps, *chosen],
         links=[link for word in asked for link in ways_on(address, in_any_spelling(word))],
     )
 
