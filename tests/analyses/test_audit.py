@@ -103,3 +103,14 @@ def test_a_change_of_capitals_is_marked_for_grammar_alone(make):
         [],
         [1780],
     ]
+
+
+def test_each_remedy_does_what_it_says(make):
+    frame = papers(0, 2).filter((pl.col("year") < 1800) | (pl.col("id") == "1805-0"))
+    writer = pl.when(pl.col("year") < 1760).then(pl.lit('Ann "Nan" Lee')).otherwise("author")
+    frame = frame.with_columns(author=writer)
+    corpus = make(frame["text"], year=frame["year"], author=frame["author"])
+    remedies = {each.action: each for finding in dy.info(corpus, period=10).analysis.found for each in finding.remedies}
+    assert remedies["Use periods of 20 years"].value == "20y"
+    assert corpus.where(remedies["Leave out 1800–1809"].value).span == "1750–1799"
+    assert corpus.where(remedies['Leave out Ann "Nan" Lee'].value).span == "1760–1805"

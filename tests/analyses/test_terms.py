@@ -140,3 +140,10 @@ def test_a_term_that_never_occurs_gets_near_spellings(planted):
 def test_heads_modifiers_and_arguments(make, query, links):
     corpus = make(["Nothing here. The atom quickly absorbs a virtual photon of high energy."])
     assert set(dependencies(corpus, search(corpus, query).hits(), None).select("role", "lemma").rows()) == links
+
+
+def test_a_word_of_one_day_in_a_long_corpus_is_counted_and_not_traced(make):
+    texts = ["Aether, aether and aether.", *["The air is pure."] * 9]
+    corpus = make(texts, date=[f"{year}-03-04" for year in range(1700, 1900, 20)])
+    with pytest.raises(dy.TooLittleData, match="3 usages in 1 document,"):
+        dy.term(corpus, "aether")
