@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from diachrony.corpus.store.files import key
 from diachrony.corpus.store.integrity import write_array
 from diachrony.corpus.store.layout import Store
 from diachrony.progress import track
@@ -53,4 +54,4 @@ def postings(store: Store, field: str, shaped_by: str, ids: np.ndarray, n_names:
     def read(target: Path) -> Postings:
         return Postings(np.asarray(np.load(target / "positions.npy", mmap_mode="r")), np.load(target / "bounds.npy"))
 
-    return store.derived(f"places-{field.replace(' ', '-')}", shaped_by, write, read)
+    return store.derived(f"places-{field}", key(shaped_by, n_names), write, read)

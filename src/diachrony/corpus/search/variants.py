@@ -43,6 +43,7 @@ def missed_variants(found: Matches, query: str, *, case_sensitive: bool = False,
     if (wider := _PLAIN_WORD.sub(widened, query)) == query:
         return []
     every = search(corpus, wider)
+    # A table has a byte for every token, which pays only where sorting would take long.
     is_missed = np.isin(every.starts, found.starts, invert=True, kind="table" if len(every) > _MANY else "sort")
     hits = every.only(np.flatnonzero(is_missed)).hits()
     if not len(hits):

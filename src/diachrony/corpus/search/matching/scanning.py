@@ -71,9 +71,8 @@ def scan(corpus: Corpus, phrase: Phrase) -> tuple[np.ndarray, np.ndarray]:
     def block(first: int) -> tuple[np.ndarray, np.ndarray | None]:
         stop = min(first + step, high)
         if is_listed:
-            places = listed[slice(*np.searchsorted(listed, np.array([first + lead, stop + lead], kind)))].astype(
-                np.int64
-            )
+            begin, end = np.searchsorted(listed, np.array([first + lead, stop + lead], kind))
+            places = listed[begin:end].astype(np.int64)
             starts = (places[tests[lead](places)] if is_simple else places) - lead
         else:
             starts = np.flatnonzero(tests[lead](slice(first + lead, stop + lead))) + first
@@ -96,7 +95,8 @@ def scan(corpus: Corpus, phrase: Phrase) -> tuple[np.ndarray, np.ndarray]:
         lengths = automaton.lengths(starts, limits, None if stays else past_stop, phrase.closes_sentence)
         return starts[lengths > 0].astype(kind), lengths[lengths > 0]
 
-    step = high - low if is_listed and len(listed) < _TOKENS_AT_ONCE // 4 else _TOKENS_AT_ONCE
+    is_few = is_listed and len(listed) < (_TOKENS_AT_ONCE // 4 if ends_at_once else _MANY_STARTS)
+    step = high - low if is_few else _TOKENS_AT_ONCE
     blocks = range(low, high, step)
     starts, lengths = zip(*(run_threads if len(blocks) > 8 else map)(block, blocks), strict=True)
     found = np.concatenate(starts)
