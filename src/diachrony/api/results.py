@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -168,11 +168,17 @@ def write_excluded(corpus: Corpus, folder: Path) -> None:
         write_csv(pl.DataFrame({"id": excluded}), folder / EXCLUDED)
 
 
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {"diachrony": __version__, "python": platform.python_version(), **libraries}
+
+
 def record_run(folder: Path, call: Call, files: list[str], provenance: dict[str, Any]) -> None:
     """Write the record of a run that is about to write `files`, and remove what is left over from the last one."""
     for name in set(check_output(folder, call.verb, files)) - set(files):
         (folder / name).unlink(missing_ok=True)
-    versions = {"diachrony": __version__, "python": platform.python_version()}
-    versions.update({name: metadata.version(name) for name in _LIBRARIES})
     run = {"format": RUN_FORMAT, "verb": call.verb, "arguments": call.arguments, "command": call.command}
-    write_json(folder / RUN, {**run, "directory": str(Path.cwd()), **provenance, "versions": versions, "files": files})
+    write_json(
+        folder / RUN, {**run, "directory": str(Path.cwd()), **provenance, "versions": _versions(), "files": files}
+    )
