@@ -21,6 +21,7 @@ from diachrony.report.blocks import Section
 from diachrony.report.overview import Chapter
 from diachrony.sources.outputs import RUN, RUN_FORMAT, read_run
 from diachrony.version import __version__
+from diachrony.wording import plural
 lazy from diachrony.report import page as pages
 
 _LIBRARIES = ("numpy", "scipy", "polars", "scikit-learn", "numba", "spacy", "torch", "transformers")
@@ -131,7 +132,7 @@ class Result[A: Analysis[Any]]:
 
 def describe(corpus: Corpus) -> str:
     conditions = "".join(f" · {condition}" for condition in corpus.selection.get("where", []))
-    return f"{len(corpus):,} documents · {corpus.n_tokens:,} tokens · {corpus.span}{conditions}"
+    return f"{plural(len(corpus), 'document')} · {corpus.n_tokens:,} tokens · {corpus.span}{conditions}"
 
 
 def write_bytes(path: Path, content: bytes) -> None:

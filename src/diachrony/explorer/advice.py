@@ -13,6 +13,7 @@ from diachrony.report import cells
 _REWORDED = {
     r" After another model, add --topic-model \w+\.": "",
     r"^Name a sense with --name.*": "Name, merge or split them under “Correct the senses”, below.",
+    r"^--topic-model '\w+'": "This address's topic model",
     r"Name one with: senses --name 1=NAME": "Name one under `senses`.",
     r"\. Make a corpus with: .*": ".",
     r"Take them all with --all-usages": "To take them all, set --all-usages to yes",
