@@ -26,6 +26,11 @@ class Call:
         return [(each, value) for each, value in pairs if value != each.default and value not in (None, [])]
 
     @property
+    def options(self) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        return {each.name: value for each, value in self._given() if each.kind == Parameter.KEYWORD_ONLY}
+
+    @property
     def command(self) -> str:
         words = ["diachrony", self.verb]
         for parameter, value in self._given():

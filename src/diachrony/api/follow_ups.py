@@ -180,7 +180,7 @@ class Senses(Claiming["SenseAnalysis"]):
     @property
     def stored_labels(self) -> Labels:
         """The term's file of labels."""
-        return Labels(Corpus(self.corpus.store, self.corpus.store.documents), self.analysis.settings.term)
+        return Labels(self.corpus.whole, self.analysis.settings.term)
 
     def store_labels(self, lines: pl.DataFrame) -> None:
         """Save labels with the corpus, where the empty one takes a line's off. This result stays as it is."""

@@ -109,6 +109,11 @@ class Corpus:
         return self if chosen.all() else replace(self, documents=self.documents.filter(chosen))
 
     @property
+    def whole(self) -> Corpus:
+        """All documents of the store, whichever these are."""
+        return Corpus(self.store, self.store.documents)
+
+    @property
     def path(self) -> Path:
         return self.store.path
 
@@ -262,6 +267,13 @@ class Corpus:
 
     def text(self, identifier: str, *, source: bool = False) -> str:
         """A document's cleaned text, or with `source` its text as it was read."""
+        return str(self._stored(identifier, "source_text" if source else "text"))
+
+    def page_offsets(self, identifier: str) -> list[int]:
+        """The offset at which each page of a document starts, if it has pages."""
+        return list(self._stored(identifier, "page_offsets"))
+
+    def _stored(self, identifier: str, column: str) -> Any:
         document = self.documents.row(self.row(identifier), named=True)
         path = self.store.shard(document["shard"]) / "texts.parquet"
-        return str(read_rows(path, ["source_text" if source else "text"], np.array([document["shard_row"]])).item())
+        return read_rows(path, [column], np.array([document["shard_row"]])).item()

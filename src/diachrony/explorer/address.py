@@ -48,6 +48,11 @@ class Address:
         selection = {name: value for name, value in self.parameters.items() if name in SELECTION}
         return Address(view, selection, self.token).changed(**parameters)
 
+    def about(self, query: str, view: str, /, **parameters: Any) -> Address:
+        """Another view of the same documents, for a query that is matched as this page's is."""
+        matching = {name: self.get(name) for name in ("case_sensitive", "regex")}
+        return self.elsewhere(view, q=query, **parameters, **matching)
+
     def afresh(self, view: str, /, **parameters: Any) -> Address:
         """A page that takes nothing over from this one."""
         return Address(view, {}, self.token).changed(**parameters)

@@ -23,7 +23,6 @@ _HINTS = {
     "topic": "Click a topic for its curves and documents.",
     "word": "Click a word for its neighbours.",
 }
-_MATCHING = ("case_sensitive", "regex")
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,7 @@ class Links:
 
     def lines(self, query: str, row: Mapping[str, Any] | None = None) -> Address:
         """The concordance of a query, in the period of a row if one is given."""
-        matching = {name: self.address.get(name) for name in _MATCHING}
-        address = self.address.elsewhere("search", q=query, show="concordance", **matching)
+        address = self.address.about(query, "search", show="concordance")
         return address.between(row["start"], row["end"]) if row else address
 
     def search(self, query: str) -> str:

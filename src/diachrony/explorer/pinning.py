@@ -53,7 +53,7 @@ def pin(workspace: Workspace, address: Address, page: Page, posted: Posted) -> N
         # Only a concordance is sure to give this very line again.
         if not (page.call and page.call.verb == "concordance"):
             blank = replace(blank, origin=replace(origin, command=""))
-        entry = _passage(workspace.whole, blank, identifier, offset, match)
+        entry = _passage(workspace.corpus.whole, blank, identifier, offset, match)
         workspace.collection.add(passage_key(identifier, offset, match), entry)
     elif posted.action == "claim":
         entry = replace(blank, text=advice.plain(posted.subject), origin=_origin_of(posted.subject, page, origin))

@@ -57,11 +57,6 @@ class Workspace:
         self._locks: dict[str, threading.Lock] = {}
 
     @property
-    def whole(self) -> Corpus:
-        """All documents of the store. Spellings and labels may lead to any of them."""
-        return Corpus(self.corpus.store, self.corpus.store.documents)
-
-    @property
     def title(self) -> str:
         return str((study_record(self.folder) or {}).get("title", self.folder.name))
 

@@ -83,7 +83,7 @@ def other_languages(corpus: Corpus) -> np.ndarray:
     store = corpus.store
 
     def write(folder: Path) -> None:
-        found = pl.Series(_all_languages(Corpus(store, store.documents)).tolist(), dtype=pl.String)
+        found = pl.Series(_all_languages(corpus.whole).tolist(), dtype=pl.String)
         store.documents.select("id", language=found).write_parquet(folder / "languages.parquet")
 
     shaped_by = str(store.manifest.documents)

@@ -11,7 +11,6 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import date_text, passages
 from diachrony.corpus.search.query import Hits
 from diachrony.corpus.standard import corrections
-from diachrony.corpus.store.layout import Store
 from diachrony.errors import DiachronyError
 from diachrony.wording import plural
 
@@ -32,9 +31,9 @@ class SpellingAnalysis(Analysis[Settings]):
     shown: pl.DataFrame = field(repr=False)
 
 
-def with_examples(store: Store, table: pl.DataFrame) -> pl.DataFrame:
+def with_examples(corpus: Corpus, table: pl.DataFrame) -> pl.DataFrame:
     """Some rows of the table of standard forms, each with its dates and an example."""
-    corpus = Corpus(store, store.documents)
+    corpus = corpus.whole
     starts, order = table["position"].to_numpy(), np.argsort(corpus.starts)
     documents = order[np.searchsorted(corpus.starts[order], starts, "right") - 1]
     lines = passages(
@@ -67,14 +66,14 @@ def spellings(corpus: Corpus, settings: Settings) -> SpellingAnalysis:
     if settings.corrections:
         n_new = corrections.add_corrections(store, Path(settings.corrections).expanduser(), corpus.standard.table)
         notes.append(f"Took {plural(n_new, 'new correction')} from {settings.corrections}.")
-    whole, table = Corpus(store, store.documents), corpus.standard.table
+    whole, table = corpus.whole, corpus.standard.table
     if len(corpus) < len(whole):
         notes.append("The standard forms are those of the whole corpus, whichever documents are chosen.")
     return SpellingAnalysis(
         settings=settings,
-        tables=Tables(spellings=lambda: with_examples(store, table), totals=corpus.standard.totals),
+        tables=Tables(spellings=lambda: with_examples(corpus, table), totals=corpus.standard.totals),
         notes=notes,
         n_tokens=whole.n_tokens,
         corrections_file=str(corrections.file_of(store)),
-        shown=with_examples(store, table.filter(pl.int_range(pl.len()).over("kind") < _SHOWN_OF_A_KIND)),
+        shown=with_examples(corpus, table.filter(pl.int_range(pl.len()).over("kind") < _SHOWN_OF_A_KIND)),
     )

@@ -15,7 +15,7 @@ from diachrony.corpus import executor
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.search.passages import citations
 from diachrony.corpus.selection.periods import When
-from diachrony.corpus.store.fields import offer_names, read_names, save_fields
+from diachrony.corpus.store.fields import derived_name, offer_names, read_names, save_fields
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.inference.chance import Chance, Testing
 from diachrony.inference.courses import Timeline
@@ -258,7 +258,7 @@ def _fields(
 
 
 def _about_fields(corpus: Corpus, mixtures: pl.DataFrame, topics: pl.DataFrame, model: str | None) -> list[str]:
-    name = "main_topic" if "topic" in corpus.store.documents.columns else "topic"
+    name = derived_name(corpus.store, "topic")
     notes = [
         f"Each document's main topic is now a field: try --where {name}=1 or --by topic_group. After another model, "
         f"add --topic-model {model}."

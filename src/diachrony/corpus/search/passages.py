@@ -150,13 +150,6 @@ def hit_at(corpus: Corpus, identifier: str, start: int, end: int) -> Hits:
     return Hits(*np.array([[place], [corpus.starts[place] + inside[0]], [len(inside)], [0]], np.int64))
 
 
-def page_offsets(corpus: Corpus, identifier: str) -> list[int]:
-    """The offset at which each page of a document starts, if it has pages."""
-    document = corpus.documents.row(corpus.row(identifier), named=True)
-    path = corpus.store.shard(document["shard"]) / "texts.parquet"
-    return list(read_rows(path, ["page_offsets"], np.array([document["shard_row"]])).item())
-
-
 def document_tokens(corpus: Corpus, *, tags: bool = False) -> Iterator[tuple[int, str, pl.DataFrame]]:
     """Each document's place in the corpus, text and tokens, shard by shard. With `tags`, all that is known of them."""
     store = corpus.store

@@ -47,8 +47,13 @@ def _files(store: Store, model: str | None) -> list[Path]:
     return sorted((folder / (model or "")).glob("[!.]*.parquet"))
 
 
+def derived_name(store: Store, name: str) -> str:
+    """A derived field that is named like the user's metadata gets the prefix `main_`."""
+    return f"main_{name}" if name in store.documents.columns else name
+
+
 def with_derived_fields(store: Store, model: str | None = None) -> pl.DataFrame:
-    """The table of documents with the derived fields. One named like the user's metadata gets the prefix `main_`."""
+    """The table of documents with the derived fields."""
     return _derived(store, model)[0]
 
 
@@ -73,7 +78,7 @@ def _joined(store: Store, files: list[Path]) -> tuple[pl.DataFrame, dict[str, pl
             continue
         names = read_names(store.path / saved["names"][0]).get(path.stem, {})
         value = pl.col("key").replace_strict(names, default=pl.col("label")) if names else pl.col("label")
-        field = f"main_{path.stem}" if path.stem in documents.columns else path.stem
+        field = derived_name(store, path.stem)
         values = saved.select("digest", value.alias(field))
         documents = documents.join(
             values.unique("digest", keep="first"), on="digest", how="left", maintain_order="left"

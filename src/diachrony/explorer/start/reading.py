@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from diachrony.analyses.audit.language import other_language
-from diachrony.api.calls import VERBS, defaults_of
+from diachrony.api.calls import VERBS, Call
 from diachrony.api.corpora import options_for_preview
 from diachrony.api.options import reading_of
 from diachrony.api.selecting import study_record
@@ -42,10 +42,8 @@ def address_of_reading(workspace: Workspace, address: Address) -> Address:
     study = study_record(workspace.folder)
     sources = study["arguments"]["sources"] if study and workspace.corpus.path.parent == workspace.folder else []
     if study and len(sources) == 1 and sources != ["<frame>"]:
-        defaults, given = defaults_of("study"), study["arguments"]
-        options = {
-            name: value for name, value in given.items() if value != defaults.get(name, value) and name != "sources"
-        }
+        given = study["arguments"]
+        options = Call("study", given).options
         paths = {name: Path(study["directory"], given[name]) for name in ("metadata", "spelling") if given.get(name)}
         excluded = workspace.file_of(given["exclude"]) if given.get("exclude") else None
         source = Path(study["directory"], sources[0])

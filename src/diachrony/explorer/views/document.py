@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from diachrony.corpus.corpus import Corpus
-from diachrony.corpus.search.passages import citations, page_offsets, passages
+from diachrony.corpus.search.passages import citations, passages
 from diachrony.corpus.search.query import search
 from diachrony.explorer.address import Address
 from diachrony.explorer.pages import Page, View
@@ -38,8 +38,8 @@ def _match(corpus: Corpus, place: int, address: Address) -> tuple[int, str]:
 
 
 def document(workspace: Workspace, address: Address) -> Page:
-    corpus, identifier = workspace.whole.with_topic_model(address.get("topic_model")), address.get("id")
-    place, text, pages = corpus.row(identifier), corpus.text(identifier), page_offsets(corpus, identifier)
+    corpus, identifier = workspace.corpus.whole.with_topic_model(address.get("topic_model")), address.get("id")
+    place, text, pages = corpus.row(identifier), corpus.text(identifier), corpus.page_offsets(identifier)
     start, match = _match(corpus, place, address)
     end = end_of(text, start, match)
     first = min(max(0, address.number("first", start - CHARACTERS_A_PAGE // 2)), max(len(text) - 1, 0))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from diachrony.api.calls import defaults_of
+from diachrony.api.calls import Call
 from diachrony.api.selecting import study_record
 from diachrony.explorer import forms
 from diachrony.explorer.address import Address
@@ -27,7 +27,7 @@ _VIEWS: dict[str, tuple[str, dict[str, str]]] = {
     "topics": ("topics", {"go": "1"}),
     "vectors": ("words", {"go": "1"}),
 }
-_NOT_PARAMETERS = ("corpus", "query", "where", "start", "end", "exclude")
+_OF_THE_STUDY = ("where", "start", "end", "exclude")
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,8 @@ class Entry:
 
 def _address(run: dict[str, Any], address: Address) -> Address:
     """The view with the options that the section was run with."""
-    (view, parameters), defaults, given = _VIEWS[run["verb"]], defaults_of(run["verb"]), run["arguments"]
-    options = {
-        name: each for name, each in given.items() if each != defaults.get(name, each) and name not in _NOT_PARAMETERS
-    }
+    (view, parameters), given = _VIEWS[run["verb"]], run["arguments"]
+    options = {name: each for name, each in Call(run["verb"], given).options.items() if name not in _OF_THE_STUDY}
     if run["verb"] == "divergence":
         options["unit"] = given["unit"]
     return address.afresh(view, study=address.get("study"), q=given.get("query"), **parameters, **options)

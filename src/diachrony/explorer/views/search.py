@@ -18,15 +18,10 @@ _SHOW = {"frequency": "Frequency", "concordance": "Concordance", "collocates": "
 
 def ways_on(address: Address, query: str) -> list[Link]:
     """The other views of one query."""
-    matching = {name: address.get(name) for name in ("case_sensitive", "regex")}
     showing = address.get("show", "frequency") if address.view == "search" else address.view
-    targets = {show: (title, address.elsewhere("search", show=show)) for show, title in _SHOW.items()}
-    targets |= {"senses": ("Senses", address.elsewhere("senses")), "term": ("Usage", address.elsewhere("term"))}
-    return [
-        (f"{title} of “{query}”", target.changed(q=query, **matching))
-        for name, (title, target) in targets.items()
-        if name != showing
-    ]
+    targets = {show: (title, address.about(query, "search", show=show)) for show, title in _SHOW.items()}
+    targets |= {"senses": ("Senses", address.about(query, "senses")), "term": ("Usage", address.about(query, "term"))}
+    return [(f"{title} of “{query}”", target) for name, (title, target) in targets.items() if name != showing]
 
 
 def search(workspace: Workspace, address: Address) -> Page:

@@ -90,7 +90,7 @@ def senses(workspace: Workspace, address: Address) -> Page:
             "chosen_title": title,
             "chosen_lines": with_labels(lines).rows(named=True),
             "doubtful": with_labels(result.doubtful).rows(named=True),
-            "labelled": _cited(workspace.whole, labelled).rows(named=True),
+            "labelled": _cited(result.corpus.whole, labelled).rows(named=True),
         },
     )
 

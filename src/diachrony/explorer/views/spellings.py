@@ -37,7 +37,7 @@ def spellings(workspace: Workspace, address: Address) -> Page:
         links=links,
         template="spellings.html",
         values={
-            "rows": with_examples(corpus.store, table.slice(first, _ROWS_A_PAGE)).rows(named=True),
+            "rows": with_examples(corpus, table.slice(first, _ROWS_A_PAGE)).rows(named=True),
             "corrections": corrections,
             "unlisted": [printed for printed in corrections if printed not in corpus.standard.table["printed"]],
             "new": (_NEW_PRINTED, _NEW_STANDARD),

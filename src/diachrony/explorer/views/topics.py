@@ -1,7 +1,7 @@
 """A topic model, and the names of its topics."""
 
 from diachrony.corpus.search.matching.parsing import in_any_spelling
-from diachrony.corpus.store.fields import make_latest
+from diachrony.corpus.store.fields import derived_name, make_latest
 from diachrony.errors import DiachronyError
 from diachrony.explorer.address import Address
 from diachrony.explorer.forms import PERIOD, Field
@@ -28,7 +28,7 @@ def topics(workspace: Workspace, address: Address) -> Page:
             for word in words
         ]
         if model:
-            field = "main_topic" if "topic" in result.corpus.store.documents.columns else "topic"
+            field = derived_name(result.corpus.store, "topic")
             links.insert(0, ("Keep to this topic's documents", here.elsewhere("overview").meeting(f"{field}={number}")))
     nameable = [
         Nameable(f"{title} {number}", box_for(kind, [key]), "" if name == label else name, words)

@@ -36,7 +36,7 @@ class Space:
         if layers is None:
             found = find_model(name)
             layers = found.n_layers if found.knows_senses else round(found.n_layers * 2 / 3)
-        return cls(Corpus(corpus.store, corpus.store.documents), choose_recipe(corpus, name, layers, precision))
+        return cls(corpus.whole, choose_recipe(corpus, name, layers, precision))
 
     @property
     def cut(self) -> float:

@@ -49,7 +49,7 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
 
 
 def _probe(corpus: Corpus, exact: Recipe, fast: Recipe) -> pl.DataFrame:
-    all_documents = Corpus(corpus.store, corpus.store.documents)
+    all_documents = corpus.whole
     contexts = contexts_of(all_documents, background(all_documents, _PROBES, seed=0))
     reference = targets(exact, contexts)
     known = ~np.isnan(reference).any(axis=1)
