@@ -56,13 +56,13 @@ def _take(builder: Any, vector: Any, places: Any) -> Any:
     return builder.shuffle_vector(vector, ir.Constant(vector.type, None), _integers(places))
 
 
-def _spread(builder: Any, value: Any, width: int) -> Any:
+def spread(builder: Any, value: Any, width: int) -> Any:
     return _take(
         builder, builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, _INT(0)), [0] * width
     )
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
@@ -84,7 +84,7 @@ def _running_sums(builder: Any, row: Any) -> list[Any]:
 def filled(_: Any, form: Any, value: Any) -> Any:
     """A row of one value."""
     row = Row(LANES * len(form))
-    return row(form, types.float32), lambda context, builder, signature, given: _spread(builder, given[1], row.width)
+    return row(form, types.float32), lambda context, builder, signature, given: spread(builder, given[1], row.width)
 
 
 @intrinsic
@@ -119,6 +119,20 @@ def store(_: Any, array: Any, number: Any, row: Any) -> Any:
 
 
 @intrinsic
+def store_bytes(_: Any, array: Any, number: Any, row: Any) -> Any:
+    """The low bytes of the nearest whole numbers, into an array that is exactly as wide."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        # Past 2²³ a number has no fraction, so the sum is rounded, and its low bits are those of the whole number.
+        rounded = builder.fadd(given[2], spread(builder, _FLOAT(1.5 * 2**23), row.width))
+        whole = builder.bitcast(rounded, ir.VectorType(_INT, row.width))
+        address = _address(context, builder, array, given[0], given[1], row.width, ir.IntType(8))
+        builder.store(builder.trunc(whole, ir.VectorType(ir.IntType(8), row.width)), address, align=1)
+
+    return types.void(array, types.int64, row), build
+
+
+@intrinsic
 def prefetch(_: Any, form: Any, array: Any, number: Any) -> Any:
     """Ask for a row of a `matrix` to be brought into the cache."""
 
@@ -126,7 +140,7 @@ def prefetch(_: Any, form: Any, array: Any, number: Any) -> Any:
         address = _address(context, builder, array, given[1], given[2], LANES * len(form))
         start = builder.bitcast(address, ir.IntType(8).as_pointer())
         for line in range(len(form)):
-            _call(
+            call(
                 builder,
                 "llvm.prefetch.p0",
                 ir.VoidType(),
@@ -142,7 +156,7 @@ def prefetch(_: Any, form: Any, array: Any, number: Any) -> Any:
 @intrinsic
 def multiply_add(_: Any, first: Any, second: Any, third: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{first.width}f32", given[0].type, *given)
+        return call(builder, f"llvm.fmuladd.v{first.width}f32", given[0].type, *given)
 
     return first(first, second, third), build
 
@@ -152,7 +166,7 @@ def replaced(_: Any, row: Any, place: Any, other: Any) -> Any:
     """`row` with the entry that `other` has at `place`."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        here = builder.icmp_signed("==", _integers(range(row.width)), _spread(builder, given[1], row.width))
+        here = builder.icmp_signed("==", _integers(range(row.width)), spread(builder, given[1], row.width))
         return builder.select(here, given[2], given[0])
 
     return row(row, types.int32, other), build
@@ -164,12 +178,41 @@ def dot(_: Any, first: Any, second: Any) -> Any:
         sums = ir.Constant(ir.VectorType(_FLOAT, LANES), None)
         for start in range(0, first.width, LANES):
             pieces = [_take(builder, row, range(start, start + LANES)) for row in given]
-            sums = _call(builder, f"llvm.fmuladd.v{LANES}f32", sums.type, *pieces, sums)
+            sums = call(builder, f"llvm.fmuladd.v{LANES}f32", sums.type, *pieces, sums)
         while (half := sums.type.count // 2) >= 1:
             sums = builder.fadd(_take(builder, sums, range(half)), _take(builder, sums, range(half, 2 * half)))
         return builder.extract_element(sums, _INT(0))
 
     return types.float32(first, second), build
+
+
+@intrinsic
+def largest(_: Any, row: Any) -> Any:
+    """The greatest absolute value in a row whose width is a power of two."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        sizes = call(builder, f"llvm.fabs.v{row.width}f32", given[0].type, given[0])
+        while (half := sizes.type.count // 2) >= 1:
+            low, high = _take(builder, sizes, range(half)), _take(builder, sizes, range(half, 2 * half))
+            sizes = builder.select(builder.fcmp_ordered(">", low, high), low, high)
+        return builder.extract_element(sizes, _INT(0))
+
+    return types.float32(row), build
+
+
+@intrinsic
+def hadamard(_: Any, row: Any) -> Any:
+    """The row times Sylvester's matrix of ones and minus ones. Its width is a power of two."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        (values,), places = given, range(row.width)
+        for step in (1 << power for power in range(row.width.bit_length() - 1)):
+            signs = ir.Constant(values.type, [-1.0 if place & step else 1.0 for place in places])
+            partners = _take(builder, values, [place ^ step for place in places])
+            values = call(builder, f"llvm.fmuladd.v{row.width}f32", values.type, values, signs, partners)
+        return values
+
+    return row(row), build
 
 
 @intrinsic
@@ -187,7 +230,7 @@ def draw(_: Any, weights: Any, uniform: Any) -> Any:
             upto = builder.fadd(
                 upto, _take(builder, upto, [lane - step if lane >= step else LANES for lane in range(LANES)])
             )
-        target = builder.fmul(_take(builder, upto, [LANES - 1] * LANES), _spread(builder, given[1], LANES))
+        target = builder.fmul(_take(builder, upto, [LANES - 1] * LANES), spread(builder, given[1], LANES))
         passed = builder.bitcast(builder.fcmp_ordered("<=", upto, target), ir.IntType(LANES))
         lane = builder.and_(builder.ctpop(builder.zext(passed, _INT)), _INT(LANES - 1))
         rest, places = builder.fsub(target, builder.fsub(upto, lanes)), _integers(range(LANES))
