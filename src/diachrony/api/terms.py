@@ -224,6 +224,9 @@ def adapt(
     held_out
         The share of the text held out as whole documents, up to about 100,000 tokens.
     """
+    from diachrony.analyses.terms.encoding.models import require_torch
+
+    require_torch("`adapt`")
     from diachrony.analyses.terms.adapt import Settings, adapt
     from diachrony.api.typed_results import Adaptation
     from diachrony.report.sections import term as sections

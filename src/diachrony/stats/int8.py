@@ -59,8 +59,12 @@ def _product(inputs: np.ndarray, scales: np.ndarray, weights: np.ndarray, bias: 
     return outputs
 
 
+def fits(weight: np.ndarray) -> bool:
+    return weight.shape[0] % COLUMNS == 0 and weight.shape[1] % BLOCK == 0
+
+
 class Linear:
-    """`inputs @ weight.T + bias`, for inputs like `examples`. Both sides of `weight` are multiples of `BLOCK`."""
+    """`inputs @ weight.T + bias`, for inputs like `examples`. It takes a weight that `fits`."""
 
     def __init__(self, weight: np.ndarray, bias: np.ndarray, examples: np.ndarray) -> None:
         centre, spread = examples.mean(axis=0), examples.std(axis=0)

@@ -18,7 +18,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from diachrony.stats.simd import call, spread
+from diachrony.stats.simd import call, matrix, spread
 
 _FEATURES = set((numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(","))
 if {"+avx512vnni", "+avxvnni"} & _FEATURES:
@@ -48,7 +48,10 @@ def packed(weights: np.ndarray, scales: np.ndarray) -> np.ndarray:
     pairs = weights.reshape(*scales.shape, STEPS, 4).sum(axis=2, dtype=np.int32).reshape(-1, 2, 2).sum(axis=2)
     starts = (-OFFSET * pairs).astype(np.int16) if KIND == "twos" else (-OFFSET * pairs.sum(axis=1)).astype(np.int32)
     parts = [each.view(np.int32).reshape(shape) for each in (weights, starts, scales)]
-    return np.ascontiguousarray(np.concatenate(parts, axis=3).transpose(0, 2, 3, 1))
+    panels = np.concatenate(parts, axis=3).transpose(0, 2, 3, 1)
+    aligned = matrix(panels.size // COLUMNS, COLUMNS).view(np.int32).reshape(panels.shape)
+    aligned[:] = panels
+    return aligned
 
 
 def _added(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:

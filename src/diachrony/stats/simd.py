@@ -162,6 +162,14 @@ def multiply_add(_: Any, first: Any, second: Any, third: Any) -> Any:
 
 
 @intrinsic
+def maximum(_: Any, first: Any, second: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *given), *given)
+
+    return first(first, second), build
+
+
+@intrinsic
 def replaced(_: Any, row: Any, place: Any, other: Any) -> Any:
     """`row` with the entry that `other` has at `place`."""
 

@@ -17,6 +17,7 @@ lazy from transformers import AutoModelForMaskedLM
 
 from diachrony.analyses.terms.encoding import models
 from diachrony.analyses.terms.encoding.models import Model
+from diachrony.analyses.terms.encoding.torch_network import length_limit
 from diachrony.analyses.terms.masking import chunk_documents
 from diachrony.analysis import Analysis, Tables, at_least, generator
 from diachrony.corpus import executor
@@ -141,7 +142,7 @@ class _Run:
             self.network = AutoModelForMaskedLM.from_pretrained(self.base.folder, dtype=torch.float32, **options).to(
                 self.device
             )
-        length = min(settings.chunk, models.length_limit(self.network))
+        length = min(settings.chunk, length_limit(self.network))
         self.training, self.validation = (
             chunk_documents(self.corpus.subset(side), self.tokenizer, length, settings.masking, settings.seed)
             for side in (~self.held_out, self.held_out)

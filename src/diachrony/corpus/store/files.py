@@ -14,11 +14,17 @@ from pathlib import Path
 
 import filelock
 lazy import psutil
+lazy from platformdirs import user_cache_path
 
 from diachrony.progress import say
 
 UNFINISHED = ".unfinished"
 _HOST = hashlib.sha256(platform.node().encode()).hexdigest()[:6]
+
+
+def cache_folder() -> Path:
+    """For what belongs to no corpus."""
+    return Path(os.environ.get("DIACHRONY_CACHE") or user_cache_path("diachrony"))
 
 
 def key(*parts: object) -> str:

@@ -1,6 +1,5 @@
 """Find a spaCy pipeline: a folder, an installed package, or a copy fetched once from conda-forge."""
 
-import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -10,22 +9,17 @@ from typing import Any
 lazy import asyncio
 
 lazy import spacy
-lazy from platformdirs import user_cache_path
 lazy from rattler import Client, Gateway
 lazy from rattler.package_streaming import download_and_extract
 lazy from thinc.api import use_ops
 
-from diachrony.corpus.store.files import atomically, key_of_files
+from diachrony.corpus.store.files import atomically, cache_folder, key_of_files
 from diachrony.errors import DiachronyError, TooLittleData
 from diachrony.progress import say
 
 _SPACY_SERIES = "3.8"
 # Pipelines are given our own tokens, and the Chinese one's tokenizer would need another package.
 _NO_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("DIACHRONY_CACHE") or user_cache_path("diachrony"))
 
 
 def _fetched(name: str) -> Path:

@@ -159,7 +159,7 @@ class _Senses:
         typical = [
             [decider.contexts[place] for place in self._typical(number, allowed, _TYPICAL)] for number in self._numbers
         ]
-        self._words = dict(zip(self._numbers, substitutes(space.corpus, space.recipe.model, typical), strict=True))
+        self._words = dict(zip(self._numbers, substitutes(space.corpus, space.recipe, typical), strict=True))
         self._neighbours = typical_words(usages.corpus, usages.hits, decision.sense)
         is_modifier = is_seldom_alone & ~is_seldom_alone[self._numbers].all()
         self._senses = {number: self._sense(number, is_modifier[number]) for number in self._numbers}

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file
-lazy import torch
 
 _SHIPPED = Path(__file__).parent / "adapters"
 
@@ -32,12 +30,11 @@ class Adapter:
             about = file.metadata() or {}
         return cls(path, about["base"], int(about["layers"]), float(about["cut"]))
 
-    def merge_into(self, network: Any) -> None:
-        """After this, the network costs no more time than it did."""
-        arrays = load_file(self.path)
-        for name in (name.removesuffix(".up") for name in arrays if name.endswith(".up")):
-            up, down = (torch.from_numpy(arrays[f"{name}.{part}"]).float() for part in ("up", "down"))
-            network.get_submodule(name).weight.addmm_(up, down)
+    def changes(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """For each changed linear layer, two factors whose product is added to its weights."""
+        arrays = {name: array.astype(np.float32) for name, array in load_file(self.path).items()}
+        names = [name.removesuffix(".up") for name in arrays if name.endswith(".up")]
+        return {name: (arrays[f"{name}.up"], arrays[f"{name}.down"]) for name in names}
 
     def projection(self) -> tuple[np.ndarray, np.ndarray]:
         """A usage's vector is the network's, times the first, plus the second."""

@@ -8,6 +8,7 @@ import polars as pl
 
 from diachrony.analyses.terms.encoding.encoder import Context, encoder_for
 from diachrony.analyses.terms.encoding.models import Recipe, best_device, choose_layers, find_model
+from diachrony.analyses.terms.encoding.networks import candidates
 from diachrony.analyses.terms.usages import background, contexts_of
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.files import key
@@ -15,7 +16,6 @@ from diachrony.corpus.store.integrity import cached_frame
 from diachrony.corpus.words.languages import default_encoder
 from diachrony.errors import DiachronyError
 from diachrony.stats.shift import unit_length
-lazy from diachrony.analyses.terms.encoding.arithmetic import candidates
 
 FAITHFUL = 0.998
 PRECISIONS = ("auto", "float32")

@@ -1,43 +1,46 @@
 """Find, identify and load an encoder. Nothing here runs code that comes with a model."""
 
 import json
+import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+import shutil
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 lazy import torch
 lazy from huggingface_hub import snapshot_download, try_to_load_from_cache
 lazy from huggingface_hub.errors import GatedRepoError
 lazy from safetensors import SafetensorError
-lazy from transformers import AutoConfig, AutoModel, AutoTokenizer
+lazy from transformers import AutoTokenizer
 lazy from transformers.utils import logging
 
 from diachrony.analyses.terms.encoding.adapting import Adapter
-from diachrony.corpus import executor
+from diachrony.analyses.terms.encoding.bert_files import are_readable
 from diachrony.corpus.store.files import key, key_of_files
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _COMPANIONS = ("*.json", "vocab.txt", "merges.txt", "*.model")
-# In these, a layer's output does not depend on whether later layers exist, and position ids are as in BERT.
-BERT_LIKE = {"bert", "roberta", "xlm-roberta", "camembert", "distilbert", "electra"}
 
 
 @dataclass(frozen=True)
 class Model:
-    """`identity` is a key for the weights, configuration and vocabulary."""
+    """`identity` is a key for the weights, configuration and vocabulary. One that `is_bert` needs no PyTorch."""
 
     name: str
     folder: Path
     identity: str
     n_layers: int
     width: int
-    kind: str
+    is_bert: bool
     adapter: Adapter | None = None
 
     @property
@@ -49,6 +52,9 @@ class Model:
     def knows_senses(self) -> bool:
         """Whether it was trained so that the cosine of two usages, at its last layer, says if they have one sense."""
         return self.adapter is not None or self.is_xl_lexeme
+
+    def changes(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        return self.adapter.changes() if self.adapter else {}
 
 
 @dataclass(frozen=True)
@@ -132,7 +138,10 @@ def _find_plain(name: str | Path) -> Model:
     except OSError, ValueError, StopIteration:
         raise _unloadable(name, "it has no config.json that describes a text encoder") from None
     files = [*weights, *(path for path in _files(folder, _COMPANIONS) if path.name != "run.json")]
-    return Model(name, folder.resolve(), _identity(_stamps(files)), n_layers, width, config.get("model_type", ""))
+    is_bert = are_readable(config, weights)
+    if not is_bert:
+        require_torch(f"The model {name!r}")
+    return Model(name, folder.resolve(), _identity(_stamps(files)), n_layers, width, is_bert)
 
 
 def _stamps(files: list[Path]) -> tuple[tuple[Path, int, int], ...]:
@@ -164,16 +173,24 @@ def choose_layers(model: Model, layers: str | int) -> tuple[int, ...]:
 
 
 @contextmanager
-def loading(model: Model) -> Iterator[dict[str, Any]]:
-    """Options for `from_pretrained`, with its chatter silenced and its failures named."""
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+def naming_failures(model: Model) -> Iterator[None]:
     try:
-        yield {"local_files_only": True, "trust_remote_code": False}
+        yield
     except DiachronyError:
         raise
     except Exception as error:  # Each file format fails in its own way.
         raise _unloadable(model.name, error) from error
+
+
+@contextmanager
+def loading(model: Model) -> Iterator[dict[str, Any]]:
+    """Options for `from_pretrained`, with its chatter silenced and its failures named."""
+    # Else it remarks on import that PyTorch is missing.
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    with naming_failures(model):
+        yield {"local_files_only": True, "trust_remote_code": False}
 
 
 def load_tokenizer(model: Model) -> Any:
@@ -184,48 +201,14 @@ def load_tokenizer(model: Model) -> Any:
     return tokenizer
 
 
-def load_network(model: Model, highest_layer: int) -> Any:
-    """The encoder in single precision, without the layers above `highest_layer` where that changes nothing."""
-    with loading(model) as options:
-        config = AutoConfig.from_pretrained(model.folder, **options)
-        if model.kind in BERT_LIKE:
-            config.num_hidden_layers = max(1, highest_layer)
-        network, report = AutoModel.from_pretrained(
-            model.folder, config=config, dtype=torch.float32, output_loading_info=True, **options
-        )
-    if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
-        raise _unloadable(model.name, f"its weights lack {missing[0]} and {len(missing) - 1} more")
-    network = (network.get_encoder() if config.is_encoder_decoder else network).eval().requires_grad_(False)
-    if not _looks_ahead(network):
-        raise _unloadable(model.name, "it is a decoder, which sees nothing to the right of a word")
-    if model.adapter:
-        model.adapter.merge_into(network)
-    return network
-
-
-def _looks_ahead(network: Any) -> bool:
-    states = network(input_ids=torch.tensor([[5, 6, 7], [5, 8, 9]])).last_hidden_state
-    return not torch.allclose(states[0, 0], states[1, 0], rtol=1e-6, atol=1e-6)
-
-
-def length_limit(network: Any) -> int:
-    """The most subwords in an input. It comes from the configuration, because some tokenizers report 1e30."""
-    # A model without a limit of its own, such as XLNet, gives -1 or nothing.
-    positions = max(getattr(network.config, "max_position_embeddings", None) or 0, 0) or 512
-    # RoBERTa and its kin number their positions from after the padding id.
-    padding = getattr(getattr(network.base_model, "embeddings", None), "padding_idx", None)
-    return int(positions - (0 if padding is None else padding + 1))
-
-
-def on_each_core[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
-    """`map` with a job on each core. Threads that share one job wait for each other, and crawl on a busy machine."""
-
-    def alone(job: Job) -> Outcome:
-        torch.set_num_threads(1)
-        return function(job)
-
-    return executor.run_threads(alone, jobs)
+def require_torch(user: str) -> None:
+    if find_spec("torch") is None:
+        raise DiachronyError(f'{user} needs PyTorch. In your clone of Diachrony, run: pip install ".[torch]"')
 
 
 def best_device() -> str:
+    # Importing PyTorch takes seconds, so it is asked only where there may be a GPU.
+    may_have_gpu = sys.platform == "darwin" or shutil.which("nvidia-smi") or shutil.which("rocm-smi")
+    if not may_have_gpu or find_spec("torch") is None:
+        return "cpu"
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
