@@ -3,11 +3,14 @@
 Numba vectorises simple loops by itself, but not a running sum, and it keeps no row in registers from one loop to the
 next. The operations here are LLVM's portable ones, which it fits to whatever processor it finds.
 
-A row's width is fixed when a kernel is compiled. It comes from `shape(width)`, whose type carries it.
+A row's width is fixed when a kernel is compiled. It comes from `shape(width)`, whose type carries it. A row is held
+as pieces of 16 numbers, because LLVM takes a vector apart number by number unless its length is a power of two.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -18,6 +21,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_PIECE, _BYTES = ir.VectorType(_FLOAT, LANES), ir.VectorType(ir.IntType(8), LANES)
 
 
 def padded(width: int) -> int:
@@ -44,7 +48,7 @@ class Row(types.Type):
 @register_model(Row)
 class _RowModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Row) -> None:
-        super().__init__(manager, kind, ir.VectorType(_FLOAT, kind.width))
+        super().__init__(manager, kind, ir.ArrayType(_PIECE, kind.width // LANES))
 
 
 def _integers(values: Any) -> ir.Constant:
@@ -67,24 +71,45 @@ def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int, entry: Any = _FLOAT) -> Any:
+def _pieces(builder: Any, row: Any) -> list[Any]:
+    return [builder.extract_value(row, number) for number in range(row.type.count)]
+
+
+def _row(builder: Any, pieces: Iterable[Any]) -> Any:
+    return cgutils.pack_array(builder, list(pieces))
+
+
+def _side_by_side(builder: Any, *rows: Any) -> Iterable[tuple[Any, ...]]:
+    return zip(*(_pieces(builder, row) for row in rows), strict=True)
+
+
+def _addresses(context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int, piece: Any = _PIECE) -> list[Any]:
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [builder.mul(row, row.type(width))])
-    return builder.bitcast(first, ir.VectorType(entry, width).as_pointer())
+    return [builder.bitcast(builder.gep(first, [_INT(start)]), piece.as_pointer()) for start in range(0, width, LANES)]
 
 
-def _running_sums(builder: Any, row: Any) -> list[Any]:
-    """The row cut into pieces of `LANES`, each added to those before it."""
-    sums = [_take(builder, row, range(LANES))]
-    for first in range(LANES, row.type.count, LANES):
-        sums.append(builder.fadd(sums[-1], _take(builder, row, range(first, first + LANES))))
-    return sums
+def _multiply_add(builder: Any, *pieces: Any) -> Any:
+    return call(builder, f"llvm.fmuladd.v{LANES}f32", _PIECE, *pieces)
+
+
+def _greater(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
+
+
+def _folded(builder: Any, piece: Any, join: Callable[[Any, Any], Any]) -> Any:
+    while (half := piece.type.count // 2) >= 1:
+        piece = join(_take(builder, piece, range(half)), _take(builder, piece, range(half, 2 * half)))
+    return builder.extract_element(piece, _INT(0))
 
 
 @intrinsic
 def filled(_: Any, form: Any, value: Any) -> Any:
     """A row of one value."""
-    row = Row(LANES * len(form))
-    return row(form, types.float32), lambda context, builder, signature, given: spread(builder, given[1], row.width)
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return _row(builder, [spread(builder, given[1], LANES)] * len(form))
+
+    return Row(LANES * len(form))(form, types.float32), build
 
 
 @intrinsic
@@ -93,7 +118,8 @@ def load(_: Any, form: Any, array: Any, number: Any) -> Any:
     row = Row(LANES * len(form))
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.load(_address(context, builder, array, given[1], given[2], row.width), align=4)
+        addresses = _addresses(context, builder, array, given[1], given[2], row.width)
+        return _row(builder, (builder.load(address, align=4) for address in addresses))
 
     return row(form, array, types.int64), build
 
@@ -104,8 +130,8 @@ def load_bytes(_: Any, form: Any, array: Any, number: Any) -> Any:
     row = Row(LANES * len(form))
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        address = _address(context, builder, array, given[1], given[2], row.width, ir.IntType(8))
-        return builder.sitofp(builder.load(address, align=1), ir.VectorType(_FLOAT, row.width))
+        addresses = _addresses(context, builder, array, given[1], given[2], row.width, _BYTES)
+        return _row(builder, (builder.sitofp(builder.load(address, align=1), _PIECE) for address in addresses))
 
     return row(form, array, types.int64), build
 
@@ -113,7 +139,9 @@ def load_bytes(_: Any, form: Any, array: Any, number: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, number: Any, row: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        builder.store(given[2], _address(context, builder, array, given[0], given[1], row.width), align=4)
+        addresses = _addresses(context, builder, array, given[0], given[1], row.width)
+        for piece, address in zip(_pieces(builder, given[2]), addresses, strict=True):
+            builder.store(piece, address, align=4)
 
     return types.void(array, types.int64, row), build
 
@@ -123,11 +151,11 @@ def store_bytes(_: Any, array: Any, number: Any, row: Any) -> Any:
     """The low bytes of the nearest whole numbers, into an array that is exactly as wide."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        # Past 2²³ a number has no fraction, so the sum is rounded, and its low bits are those of the whole number.
-        rounded = builder.fadd(given[2], spread(builder, _FLOAT(1.5 * 2**23), row.width))
-        whole = builder.bitcast(rounded, ir.VectorType(_INT, row.width))
-        address = _address(context, builder, array, given[0], given[1], row.width, ir.IntType(8))
-        builder.store(builder.trunc(whole, ir.VectorType(ir.IntType(8), row.width)), address, align=1)
+        addresses = _addresses(context, builder, array, given[0], given[1], row.width, _BYTES)
+        for piece, address in zip(_pieces(builder, given[2]), addresses, strict=True):
+            # Past 2²³ a number has no fraction, so the sum is rounded, and its low bits are those of the whole number.
+            rounded = builder.fadd(piece, spread(builder, _FLOAT(1.5 * 2**23), LANES))
+            builder.store(builder.trunc(builder.bitcast(rounded, ir.VectorType(_INT, LANES)), _BYTES), address, align=1)
 
     return types.void(array, types.int64, row), build
 
@@ -137,18 +165,8 @@ def prefetch(_: Any, form: Any, array: Any, number: Any) -> Any:
     """Ask for a row of a `matrix` to be brought into the cache."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        address = _address(context, builder, array, given[1], given[2], LANES * len(form))
-        start = builder.bitcast(address, ir.IntType(8).as_pointer())
-        for line in range(len(form)):
-            call(
-                builder,
-                "llvm.prefetch.p0",
-                ir.VoidType(),
-                builder.gep(start, [_INT(64 * line)]),
-                _INT(0),
-                _INT(3),
-                _INT(1),
-            )
+        for address in _addresses(context, builder, array, given[1], given[2], LANES * len(form), ir.IntType(8)):
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
 
     return types.void(form, array, types.int64), build
 
@@ -156,7 +174,7 @@ def prefetch(_: Any, form: Any, array: Any, number: Any) -> Any:
 @intrinsic
 def multiply_add(_: Any, first: Any, second: Any, third: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return call(builder, f"llvm.fmuladd.v{first.width}f32", given[0].type, *given)
+        return _row(builder, (_multiply_add(builder, *pieces) for pieces in _side_by_side(builder, *given)))
 
     return first(first, second, third), build
 
@@ -164,7 +182,7 @@ def multiply_add(_: Any, first: Any, second: Any, third: Any) -> Any:
 @intrinsic
 def maximum(_: Any, first: Any, second: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *given), *given)
+        return _row(builder, (_greater(builder, *pieces) for pieces in _side_by_side(builder, *given)))
 
     return first(first, second), build
 
@@ -174,8 +192,11 @@ def replaced(_: Any, row: Any, place: Any, other: Any) -> Any:
     """`row` with the entry that `other` has at `place`."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        here = builder.icmp_signed("==", _integers(range(row.width)), spread(builder, given[1], row.width))
-        return builder.select(here, given[2], given[0])
+        place, pieces = spread(builder, given[1], LANES), []
+        for number, (own, others) in enumerate(_side_by_side(builder, given[0], given[2])):
+            here = builder.icmp_signed("==", _integers(range(number * LANES, (number + 1) * LANES)), place)
+            pieces.append(builder.select(here, others, own))
+        return _row(builder, pieces)
 
     return row(row, types.int32, other), build
 
@@ -183,27 +204,24 @@ def replaced(_: Any, row: Any, place: Any, other: Any) -> Any:
 @intrinsic
 def dot(_: Any, first: Any, second: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        sums = ir.Constant(ir.VectorType(_FLOAT, LANES), None)
-        for start in range(0, first.width, LANES):
-            pieces = [_take(builder, row, range(start, start + LANES)) for row in given]
-            sums = call(builder, f"llvm.fmuladd.v{LANES}f32", sums.type, *pieces, sums)
-        while (half := sums.type.count // 2) >= 1:
-            sums = builder.fadd(_take(builder, sums, range(half)), _take(builder, sums, range(half, 2 * half)))
-        return builder.extract_element(sums, _INT(0))
+        sums = ir.Constant(_PIECE, None)
+        for pieces in _side_by_side(builder, *given):
+            sums = _multiply_add(builder, *pieces, sums)
+        return _folded(builder, sums, builder.fadd)
 
     return types.float32(first, second), build
 
 
 @intrinsic
 def largest(_: Any, row: Any) -> Any:
-    """The greatest absolute value in a row whose width is a power of two."""
+    """The greatest absolute value."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        sizes = call(builder, f"llvm.fabs.v{row.width}f32", given[0].type, given[0])
-        while (half := sizes.type.count // 2) >= 1:
-            low, high = _take(builder, sizes, range(half)), _take(builder, sizes, range(half, 2 * half))
-            sizes = builder.select(builder.fcmp_ordered(">", low, high), low, high)
-        return builder.extract_element(sizes, _INT(0))
+        def greater(first: Any, second: Any) -> Any:
+            return _greater(builder, first, second)
+
+        sizes = (call(builder, f"llvm.fabs.v{LANES}f32", _PIECE, piece) for piece in _pieces(builder, given[0]))
+        return _folded(builder, reduce(greater, sizes), greater)
 
     return types.float32(row), build
 
@@ -213,12 +231,16 @@ def hadamard(_: Any, row: Any) -> Any:
     """The row times Sylvester's matrix of ones and minus ones. Its width is a power of two."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        (values,), places = given, range(row.width)
+        pieces = _pieces(builder, given[0])
         for step in (1 << power for power in range(row.width.bit_length() - 1)):
-            signs = ir.Constant(values.type, [-1.0 if place & step else 1.0 for place in places])
-            partners = _take(builder, values, [place ^ step for place in places])
-            values = call(builder, f"llvm.fmuladd.v{row.width}f32", values.type, values, signs, partners)
-        return values
+            turned = []
+            for number, piece in enumerate(pieces):
+                places = range(number * LANES, (number + 1) * LANES)
+                signs = ir.Constant(_PIECE, [-1.0 if place & step else 1.0 for place in places])
+                partners = _take(builder, pieces[number ^ step // LANES], [(place ^ step) % LANES for place in places])
+                turned.append(_multiply_add(builder, piece, signs, partners))
+            pieces = turned
+        return _row(builder, pieces)
 
     return row(row), build
 
@@ -232,7 +254,7 @@ def draw(_: Any, weights: Any, uniform: Any) -> Any:
     """
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        *pieces, upto = _running_sums(builder, given[0])
+        *pieces, upto = accumulate(_pieces(builder, given[0]), builder.fadd)
         lanes = upto
         for step in (1, 2, 4, 8):
             upto = builder.fadd(
@@ -253,7 +275,10 @@ def draw(_: Any, weights: Any, uniform: Any) -> Any:
 def _arithmetic(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, first: Any, second: Any) -> Any:
-        return first(first, second), lambda context, builder, signature, given: getattr(builder, instruction)(*given)
+        def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            return _row(builder, (getattr(builder, instruction)(*pieces) for pieces in _side_by_side(builder, *given)))
+
+        return first(first, second), build
 
     @overload(operation)
     def _(first: Any, second: Any) -> Any:
