@@ -58,8 +58,7 @@ def planted_text():
 
 
 def trained(seed, partitions, threads=2):
-    gibbs.use_threads(threads)
-    sampler = gibbs.Sampler(*planted_text(), 200, 5, seed, partitions=partitions)
+    sampler = gibbs.Sampler(*planted_text(), 200, 5, seed, partitions=partitions, threads=threads)
     for iteration in range(300):
         sampler.sweep()
         if iteration > 100 and iteration % 10 == 0:

@@ -6,11 +6,12 @@ threads. The one approximation is that the topics' totals, which run to many tho
 now and then. In a small corpus they are updated after every token, and the sampler is exact.
 """
 
-from threading import Lock
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 from scipy.special import digamma, gammaln
 
 from diachrony.stats import simd
@@ -20,8 +21,6 @@ ALPHA_SUM, BETA = 5.0, 0.01
 PARTITIONS, _LEAST_PARALLEL_TOKENS = 8, 50_000
 # Tokens of this many documents take turns, so that the processor can work on several at once.
 _TURNS, _AHEAD, _MOST_STALE = 16, 12, 1024
-# Numba's simplest pool of threads takes one caller at a time.
-_ONE_SWEEP = Lock()
 
 
 @numba.njit(cache=True)
@@ -57,12 +56,12 @@ def _tally(rows: np.ndarray, topics: np.ndarray, counts: np.ndarray) -> None:
 
 
 @numba.njit(cache=True, error_model="numpy")
-def _sample_cell(form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, run: tuple) -> None:
+def _sample_cell(form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, cell: np.ndarray, run: tuple) -> None:
     """Draw a new topic for the tokens from `first` to `stop`. `learning` is 0 where the topics' words are fixed."""
     words, documents, topics = tokens
     by_word, by_document = counts
     alphas, beta, beta_sum = priors
-    first, stop, key, stale, learning = run
+    (first, stop), (key, stale, learning) = cell, run
     n_topics, last = len(totals), len(words) - 1
     alpha, betas = simd.load(form, alphas, 0), simd.filled(form, beta)
     one, own = simd.filled(form, 1), simd.filled(form, learning)
@@ -96,28 +95,31 @@ def _sample_cell(form: tuple, tokens: tuple, counts: tuple, priors: tuple, total
             totals[topics[token]] += changed
 
 
-@numba.njit(cache=True, parallel=True, nogil=True)
-def _sweep(
-    form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, bounds: np.ndarray, run: tuple
-) -> None:
-    words, documents, topics = tokens
-    by_word, by_document = counts
-    alphas, beta, beta_sum = priors
-    n_partitions, key, stale, learning = run
-    # Rows lie far apart, so that no two threads write to one cache line.
-    copies = np.zeros((n_partitions, len(totals) + 16), np.int64)
-    for diagonal in range(n_partitions):
-        for partition in numba.prange(n_partitions):
-            cell = partition * n_partitions + (np.int64(partition) + diagonal) % n_partitions
-            own = copies[partition, : len(totals)]
-            for topic in range(len(totals)):
-                own[topic] = totals[topic]
-            part = (bounds[cell], bounds[cell + 1], key, stale, learning)
-            _sample_cell(form, (words, documents, topics), (by_word, by_document), (alphas, beta, beta_sum), own, part)
-        for topic in range(len(totals)):
-            before = totals[topic]
-            for each in range(n_partitions):
-                totals[topic] += copies[each, topic] - before
+@intrinsic
+def _take_turn(_: Any, counter: Any) -> Any:
+    """The first entry of an array, which is raised by one. No two threads get the same number."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        address = context.make_array(counter)(context, builder, given[0]).data
+        return builder.atomic_rmw("add", address, address.type.pointee(1), "monotonic")
+
+    return numba.int64(counter), build
+
+
+@numba.njit(cache=True, nogil=True)
+def _sample_cells(
+    form: tuple, tokens: tuple, counts: tuple, priors: tuple, run: tuple, cells: np.ndarray, totals: np.ndarray, turn: np.ndarray
+) -> np.ndarray:
+    """Sample those of the `cells` that no other thread takes first. Returns the change in the topics' totals."""
+    change = np.zeros_like(totals)
+    for _ in cells:
+        number = _take_turn(turn)
+        if number >= len(cells):
+            break
+        own = totals.copy()
+        _sample_cell(form, tokens, counts, priors, own, cells[number], run)
+        change += own - totals
+    return change
 
 
 class Sampler:
@@ -136,12 +138,19 @@ class Sampler:
         *,
         partitions: int | None = None,
         fixed: np.ndarray | None = None,
+        threads: int = 1,
     ) -> None:
         self.n_topics, self.seed, self.iteration, self._fixed = n_topics, seed, 0, fixed
         self.partitions = partitions or (PARTITIONS if len(words) >= _LEAST_PARALLEL_TOKENS else 1)
-        self.words, self.documents, self.bounds = _arrange(
+        self.words, self.documents, bounds = _arrange(
             words, ends, self.partitions, _even_partitions(words, n_words, self.partitions)
         )
+        rows = np.arange(self.partitions)
+        cells = rows * self.partitions + (rows + rows[:, None]) % self.partitions
+        self._diagonals = list(np.stack([bounds[cells], bounds[cells + 1]], axis=2))
+        # Python's threads sleep while they wait. Those of Numba spin, and crawl when another program has a core.
+        self._n_helpers = min(threads, self.partitions) - 1
+        self._helpers = ThreadPoolExecutor(max(self._n_helpers, 1))
         self.alpha = np.full(n_topics, ALPHA_SUM / n_topics)
         self._by_word, self._by_document = simd.matrix(n_words, n_topics), simd.matrix(len(ends), n_topics)
         self.assign(np.random.default_rng(seed).integers(n_topics, size=len(words), dtype=np.uint16))
@@ -170,15 +179,14 @@ class Sampler:
         alphas = simd.matrix(1, self.n_topics)
         alphas[0, : self.n_topics] = self.alpha
         stale = int(np.clip(len(self.words) // (20 * self.n_topics * self.partitions**2), 1, _MOST_STALE))
-        run = (self.partitions, stream(self.seed, self.iteration), stale, np.float32(self._fixed is None))
+        run = (stream(self.seed, self.iteration), stale, np.float32(self._fixed is None))
         priors = (alphas, np.float32(beta), np.float32(beta * len(self._by_word)))
         tokens, counts = (self.words, self.documents, self.topics), (self._by_word, self._by_document)
-        with _ONE_SWEEP:
-            _sweep(simd.shape(self.n_topics), tokens, counts, priors, self._totals, self.bounds, run)
-
-
-def use_threads(n: int) -> None:
-    numba.set_num_threads(max(1, min(n, numba.config.NUMBA_NUM_THREADS, PARTITIONS)))
+        for cells in self._diagonals:
+            job = (simd.shape(self.n_topics), tokens, counts, priors, run, cells, self._totals, np.zeros(1, np.int64))
+            helping = [self._helpers.submit(_sample_cells, *job) for _ in range(self._n_helpers)]
+            change = _sample_cells(*job) + sum(each.result() for each in helping if not each.cancel())
+            self._totals = self._totals + change
 
 
 def _even_partitions(words: np.ndarray, n_words: int, n_partitions: int) -> np.ndarray:

@@ -156,8 +156,7 @@ def train(corpus: Corpus, training: Training, iterations: int) -> tuple[Model, g
     name = _folder_name(corpus, words, ends, training)
     if (model := carried_model(corpus, training, iterations)) and model.folder.parent.name != name:
         return replace(model, is_carried=True), *infer(corpus, model, training.seed)
-    gibbs.use_threads(executor.n_workers())
-    sampler = gibbs.Sampler(tokens, ends, len(words), training.n_topics, training.seed)
+    sampler = gibbs.Sampler(tokens, ends, len(words), training.n_topics, training.seed, threads=executor.n_workers())
     del tokens
     folder = corpus.path / "models" / "topics" / name
     with locked(folder):
@@ -211,8 +210,7 @@ def infer(corpus: Corpus, model: Model, seed: int) -> tuple[gibbs.Sampler, np.nd
     tokens, ends, owner = in_parts(corpus, model.unit, words.set(~words.is_first_distinct(), None))
     if not len(tokens):
         raise TooLittleData("These documents have none of the topic model's words.")
-    gibbs.use_threads(executor.n_workers())
-    sampler = gibbs.Sampler(tokens, ends, len(model.words), len(model.alpha), seed, fixed=model.counts)
+    sampler = gibbs.Sampler(tokens, ends, len(model.words), len(model.alpha), seed, fixed=model.counts, threads=executor.n_workers())
     sampler.alpha = model.alpha
     for _ in track(range(_INFERENCE_SWEEPS), "Inferring topics, in iterations", _INFERENCE_SWEEPS):
         sampler.sweep()
