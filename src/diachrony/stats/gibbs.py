@@ -14,13 +14,22 @@ import numpy as np
 from numba.extending import intrinsic
 from scipy.special import digamma, gammaln
 
-from diachrony.stats import simd
-from diachrony.stats.streams import stream, uniform
+from diachrony.stats import gibbs_lists, simd
+from diachrony.stats.streams import scrambled, stream, uniform
 
 ALPHA_SUM, BETA = 5.0, 0.01
 PARTITIONS, _LEAST_PARALLEL_TOKENS = 8, 50_000
 # Tokens of this many documents take turns, so that the processor can work on several at once.
 _TURNS, _AHEAD, _MOST_STALE = 16, 12, 1024
+# With more topics, each word's own list of them is faster than whole rows.
+_WIDEST_ROW = 128
+
+
+@numba.njit(inline="always")
+def _place(number: int, size: int) -> int:
+    """Where the token that is `number` in the order of documents stands in a cell of `size` tokens."""
+    length = size // _TURNS
+    return number % length * _TURNS + number // length if number < length * _TURNS else number
 
 
 @numba.njit(cache=True)
@@ -41,8 +50,7 @@ def _arrange(words: np.ndarray, ends: np.ndarray, n_partitions: int, word_partit
     for document in range(len(ends)):
         for token in range(first, ends[document]):
             cell = cells[document] + word_partition[words[token]]
-            length, number = (bounds[cell + 1] - bounds[cell]) // _TURNS, placed[cell]
-            place = bounds[cell] + (number % length * _TURNS + number // length if number < length * _TURNS else number)
+            place = bounds[cell] + _place(placed[cell], bounds[cell + 1] - bounds[cell])
             arranged[place], documents[place] = words[token], document
             placed[cell] += 1
         first = ends[document]
@@ -56,7 +64,9 @@ def _tally(rows: np.ndarray, topics: np.ndarray, counts: np.ndarray) -> None:
 
 
 @numba.njit(cache=True, error_model="numpy")
-def _sample_cell(form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, cell: np.ndarray, run: tuple) -> None:
+def _sample_cell(
+    form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, cell: np.ndarray, run: tuple
+) -> None:
     """Draw a new topic for the tokens from `first` to `stop`. `learning` is 0 where the topics' words are fixed."""
     words, documents, topics = tokens
     by_word, by_document = counts
@@ -95,6 +105,26 @@ def _sample_cell(form: tuple, tokens: tuple, counts: tuple, priors: tuple, total
             totals[topics[token]] += changed
 
 
+@numba.njit(cache=True)
+def _sample_by_lists(
+    tokens: tuple,
+    lists: tuple,
+    by_document: np.ndarray,
+    priors: tuple,
+    totals: np.ndarray,
+    cell: np.ndarray,
+    run: tuple,
+) -> None:
+    (words, documents, topics), (first, stop), (key, _, learning) = tokens, cell, run
+    places = np.empty(stop - first, np.int64)
+    for number in range(len(places)):
+        places[number] = first + _place(number, len(places))
+    drawn = topics[places]
+    in_order = words[places], documents[places], drawn
+    gibbs_lists.sample_in_order(in_order, lists, by_document, priors, totals, scrambled(key, first), int(learning))
+    topics[places] = drawn
+
+
 @intrinsic
 def _take_turn(_: Any, counter: Any) -> Any:
     """The first entry of an array, which is raised by one. No two threads get the same number."""
@@ -108,7 +138,15 @@ def _take_turn(_: Any, counter: Any) -> Any:
 
 @numba.njit(cache=True, nogil=True)
 def _sample_cells(
-    form: tuple, tokens: tuple, counts: tuple, priors: tuple, run: tuple, cells: np.ndarray, totals: np.ndarray, turn: np.ndarray
+    form: tuple,
+    tokens: tuple,
+    counts: tuple,
+    lists: tuple | None,
+    priors: tuple,
+    run: tuple,
+    cells: np.ndarray,
+    totals: np.ndarray,
+    turn: np.ndarray,
 ) -> np.ndarray:
     """Sample those of the `cells` that no other thread takes first. Returns the change in the topics' totals."""
     change = np.zeros_like(totals)
@@ -117,7 +155,10 @@ def _sample_cells(
         if number >= len(cells):
             break
         own = totals.copy()
-        _sample_cell(form, tokens, counts, priors, own, cells[number], run)
+        if lists is None:
+            _sample_cell(form, tokens, counts, priors, own, cells[number], run)
+        else:
+            _sample_by_lists(tokens, lists, counts[1], priors, own, cells[number], run)
         change += own - totals
     return change
 
@@ -158,16 +199,24 @@ class Sampler:
     def assign(self, topics: np.ndarray) -> None:
         """Set each token's topic, in the order of `self.words`."""
         self.topics = topics
-        self._by_word[:], self._by_document[:] = 0, 0
+        self._by_document[:] = 0
         _tally(self.documents, topics, self._by_document)
-        if self._fixed is None:
-            _tally(self.words, topics, self._by_word)
-        else:
-            self.by_word[:] = self._fixed
-        self._totals = self.by_word.sum(axis=0, dtype=np.float64).astype(np.int64)
+        self._is_tallied = False
+        by_word = self.by_word
+        self._totals = by_word.sum(axis=0, dtype=np.float64).astype(np.int64)
+        is_wide = _WIDEST_ROW < self.n_topics <= gibbs_lists.MOST_TOPICS
+        fits = is_wide and by_word.sum(axis=1).max() < gibbs_lists.MOST_TOKENS_A_WORD
+        self._lists = gibbs_lists.make_lists(by_word) if fits else None
 
     @property
     def by_word(self) -> np.ndarray:
+        if not self._is_tallied:
+            self._by_word[:] = 0
+            if self._fixed is None:
+                _tally(self.words, self.topics, self._by_word)
+            else:
+                self._by_word[:, : self.n_topics] = self._fixed
+            self._is_tallied = True
         return self._by_word[:, : self.n_topics]
 
     @property
@@ -182,8 +231,10 @@ class Sampler:
         run = (stream(self.seed, self.iteration), stale, np.float32(self._fixed is None))
         priors = (alphas, np.float32(beta), np.float32(beta * len(self._by_word)))
         tokens, counts = (self.words, self.documents, self.topics), (self._by_word, self._by_document)
+        self._is_tallied &= self._lists is None
+        form = simd.shape(1 if self._lists else self.n_topics)
         for cells in self._diagonals:
-            job = (simd.shape(self.n_topics), tokens, counts, priors, run, cells, self._totals, np.zeros(1, np.int64))
+            job = (form, tokens, counts, self._lists, priors, run, cells, self._totals, np.zeros(1, np.int64))
             helping = [self._helpers.submit(_sample_cells, *job) for _ in range(self._n_helpers)]
             change = _sample_cells(*job) + sum(each.result() for each in helping if not each.cancel())
             self._totals = self._totals + change

@@ -73,7 +73,9 @@ class Linear:
         self._gain, self._shift, self._bias = 1 / balance, -centre / balance, weight @ centre + bias
         # Each of the two turns lengthens a block by the root of its size.
         numbers, scales = _quantised(np.ascontiguousarray(weight), balance / BLOCK, np.zeros_like(balance), 0)
-        numbers, scales = (each.swapaxes(1, 2).reshape(len(each) * ROWS, -1)[: len(weight)] for each in (numbers, scales))
+        numbers, scales = (
+            each.swapaxes(1, 2).reshape(len(each) * ROWS, -1)[: len(weight)] for each in (numbers, scales)
+        )
         self._weights = packed(numbers, np.ascontiguousarray(scales))
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:

@@ -83,7 +83,9 @@ def _side_by_side(builder: Any, *rows: Any) -> Iterable[tuple[Any, ...]]:
     return zip(*(_pieces(builder, row) for row in rows), strict=True)
 
 
-def _addresses(context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int, piece: Any = _PIECE) -> list[Any]:
+def _addresses(
+    context: Any, builder: Any, kind: Any, array: Any, row: Any, width: int, piece: Any = _PIECE
+) -> list[Any]:
     first = builder.gep(context.make_array(kind)(context, builder, array).data, [builder.mul(row, row.type(width))])
     return [builder.bitcast(builder.gep(first, [_INT(start)]), piece.as_pointer()) for start in range(0, width, LANES)]
 

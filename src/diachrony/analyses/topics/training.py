@@ -210,7 +210,9 @@ def infer(corpus: Corpus, model: Model, seed: int) -> tuple[gibbs.Sampler, np.nd
     tokens, ends, owner = in_parts(corpus, model.unit, words.set(~words.is_first_distinct(), None))
     if not len(tokens):
         raise TooLittleData("These documents have none of the topic model's words.")
-    sampler = gibbs.Sampler(tokens, ends, len(model.words), len(model.alpha), seed, fixed=model.counts, threads=executor.n_workers())
+    sampler = gibbs.Sampler(
+        tokens, ends, len(model.words), len(model.alpha), seed, fixed=model.counts, threads=executor.n_workers()
+    )
     sampler.alpha = model.alpha
     for _ in track(range(_INFERENCE_SWEEPS), "Inferring topics, in iterations", _INFERENCE_SWEEPS):
         sampler.sweep()

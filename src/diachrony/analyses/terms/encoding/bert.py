@@ -41,7 +41,9 @@ class _Layer:
             _Linear(*files.pair(f"{name}.{part}.dense"), quantised=quantised)
             for part in ("attention.output", "intermediate", "output")
         )
-        self._norms = [(*files.pair(f"{name}.{part}.LayerNorm"), files.epsilon) for part in ("attention.output", "output")]
+        self._norms = [
+            (*files.pair(f"{name}.{part}.LayerNorm"), files.epsilon) for part in ("attention.output", "output")
+        ]
 
     def __call__(self, states: np.ndarray, bounds: np.ndarray, wanted: np.ndarray | slice) -> np.ndarray:
         """The next states of the `wanted` rows. Inputs are cut at `bounds`."""
