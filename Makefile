@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# PyTorch is for a GPU, and for `adapt`. To have it without a GPU, give EXTRAS=torch when .venv is first made.
+EXTRAS ?= $(if $(shell command -v nvidia-smi),torch)
 # Python compiles what it imports, which is a small part of what is installed.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 
-.PHONY: install demo test check reproduce
+.PHONY: install demo test check check-wheel reproduce
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(INSTALL) .
+	$(INSTALL) ".$(if $(EXTRAS),[$(EXTRAS)])"
 	touch $@
 
 .venv/installed-dev: .venv/installed
@@ -29,6 +31,12 @@ check: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The package as a user gets it: built, installed afresh without PyTorch, and run outside this folder.
+check-wheel:
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && $(PYTHON) -m venv "$$scratch/venv" && \
+	"$$scratch/venv/bin/python" -m pip install --quiet --no-compile --constraint constraints.txt . && \
+	cd "$$scratch" && venv/bin/python "$(CURDIR)/tests/installed.py"
 
 # make reproduce RSC="the/corpus/files"
 reproduce: install

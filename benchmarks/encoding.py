@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 from common import CORES, corpus, table, timed
+from diachrony.analyses.terms.encoding.arithmetic import candidates
 from transformers import AutoModel, AutoTokenizer
 
-from diachrony.analyses.terms.encoding.arithmetic import candidates
 from diachrony.analyses.terms.encoding.choice import choose_recipe, mean_cosine, targets
 from diachrony.analyses.terms.encoding.encoder import encoder_for
 from diachrony.analyses.terms.usages import contexts_of, find_usages

@@ -106,7 +106,7 @@ class Result[A: Analysis[Any]]:
         for name in figures:
             write_bytes(folder / f"{name}.svg", charts.files.render(self.section.exported(name), "svg"))
         if page:
-            chapter = Chapter(self.call.verb, self.section.title, self.section)
+            chapter = Chapter(self.call.verb, self.section.title, self.section, body=pages.body(self.section))
             write_bytes(
                 folder / "report.html",
                 pages.report(self.section.title, describe(self.corpus), [chapter], self.call.command).encode(),
@@ -170,8 +170,8 @@ def write_excluded(corpus: Corpus, folder: Path) -> None:
 
 
 @cache
-def _versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+def library_versions() -> dict[str, str]:
+    libraries = {name: each.version for name in _LIBRARIES for each in metadata.distributions(name=name)}
     return {"diachrony": __version__, "python": platform.python_version(), **libraries}
 
 
@@ -181,5 +181,6 @@ def record_run(folder: Path, call: Call, files: list[str], provenance: dict[str,
         (folder / name).unlink(missing_ok=True)
     run = {"format": RUN_FORMAT, "verb": call.verb, "arguments": call.arguments, "command": call.command}
     write_json(
-        folder / RUN, {**run, "directory": str(Path.cwd()), **provenance, "versions": _versions(), "files": files}
+        folder / RUN,
+        {**run, "directory": str(Path.cwd()), **provenance, "versions": library_versions(), "files": files},
     )

@@ -12,7 +12,7 @@ lazy from diachrony.corpus.search.matching.patterns import values
 lazy from diachrony.studies.senses.named import make_searchable
 
 _TAKE_QUERIES = ("query", "queries", "near", "words", "term")
-_MAY_NAME_A_SENSE = re.compile(r"sense\s*(:|!?=)", re.IGNORECASE)
+MAY_NAME_A_SENSE = re.compile(r"sense\s*(:|!?=)", re.IGNORECASE)
 
 
 def prepare(arguments: Mapping[str, Any]) -> None:
@@ -20,7 +20,7 @@ def prepare(arguments: Mapping[str, Any]) -> None:
     queries = [each for name in _TAKE_QUERIES for each in many(arguments.get(name)) if isinstance(each, str)]
     wanted = [
         value.text
-        for query in filter(_MAY_NAME_A_SENSE.search, queries)
+        for query in filter(MAY_NAME_A_SENSE.search, queries)
         for value in values(parse(query, regex=arguments.get("regex", False)))
         if value.attribute == "sense"
     ]

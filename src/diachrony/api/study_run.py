@@ -1,11 +1,13 @@
 """Run a study's sections one by one, rewriting the report after each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from diachrony.api.calls import EXCLUDED, VERBS, Call, defaults_of
+from diachrony.api.finished import Finished, Shelf
 from diachrony.api.results import (
     Result,
     check_output,
@@ -20,7 +22,7 @@ from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.store.fields import write_csv
 from diachrony.errors import DiachronyError
 from diachrony.inference.chance import units_of
-from diachrony.inference.claims import FOUND, claims_table
+from diachrony.inference.claims import claims_table
 from diachrony.progress import duration, say
 from diachrony.report import page
 from diachrony.report.overview import Chapter, overview
@@ -28,6 +30,8 @@ from diachrony.studies import plan
 from diachrony.studies.plan import Settings, Step
 
 REPORT, CLAIMS = "report.html", "claims.csv"
+# These take moments, so they are there to be read while the texts are tagged.
+_FIRST = ("info", "entropy")
 
 
 def check_study_folder(folder: Path) -> None:
@@ -40,42 +44,65 @@ class Study:
     def __init__(self, corpus: Corpus, folder: Path, title: str, call: Call, settings: Settings) -> None:
         self.corpus, self.folder, self.title, self.call = corpus, folder, title, call
         self.report, self._settings = folder / REPORT, settings
-        self.results: dict[str, Result] = {}
         self.problems: dict[str, str] = {}
         self._steps: list[Step] = []
+        self._finished: dict[str, Finished] = {}
+        self._results: dict[str, Result] = {}
+        self._shelf = Shelf(corpus, folder)
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """A section that was taken over from the last run is worked out when this is first asked for."""
+        return {step.key: self._result(step) for step in self._finished_steps()}
 
     @property
     def claims(self) -> pl.DataFrame:
         """The claims of all finished sections, with their dates as text."""
-        tables = {"": claims_table([], pl.String)}
-        tables.update(
-            {key: result.tables["claims"] for key, result in self.results.items() if "claims" in result.tables}
-        )
-        named = [table.select(pl.lit(key).alias("section"), pl.all()) for key, table in tables.items()]
-        return pl.concat([table.with_columns(pl.col("^date.*$").cast(pl.String)) for table in named], how="diagonal")
+        rows = [
+            {"section": step.key, **row} for step in self._finished_steps() for row in self._finished[step.key].claims
+        ]
+        schema = {"section": pl.String(), **claims_table([], pl.String).schema}
+        return pl.DataFrame(rows, schema | {name: pl.String() for row in rows for name in row.keys() - schema.keys()})
 
-    def run(self, sections: Sequence[str], terms: Sequence[str]) -> "Study":
+    def _finished_steps(self) -> list[Step]:
+        return [step for step in self._steps if step.key in self._finished]
+
+    def run(self, sections: Sequence[str], terms: Sequence[str]) -> Study:
         self._check()
         most = None if self._settings.all_usages else self._settings.max_usages or defaults_of("term")["max_usages"]
         self._steps = plan.plan(self.corpus, sections, terms, most)
         if not self._steps:
             raise DiachronyError("The section `terms` needs a --term.")
-        say(f"Studying {describe(self.corpus)}. Estimated time: {duration(plan.seconds(self._steps))}.")
+
+        def following(step: Step) -> list[Step]:
+            if step.key == "lemmas" and step.key in self.problems and "words" not in sections:
+                return [plan.divergence_step("words")]
+            if step.key == "scan" and step.key in self._finished and "terms" in sections and not terms:
+                return plan.plan(self.corpus, ["terms"], self._finished["scan"].finds[: plan.TRACED_FINDS], most)
+            return []
+
+        self._for_each_unfinished(self._take_over, following)
+        seconds = plan.seconds([step for step in self._steps if step.key not in self._finished])
+        say(f"Studying {describe(self.corpus)}. Estimated time: {duration(seconds)}.")
+        if self._finished:
+            say(f"Unchanged since the last run: {len(self._finished)} of {len(self._steps)} sections.")
         say(f"{self.report} is rewritten after each section.")
         self._remove_earlier_sections()
         self._write()
-        for step in self._steps:
-            say(f"{step.title} ...")
-            self._run_step(step)
-            following = self._steps.index(step) + 1
-            if step.key == "lemmas" and step.key in self.problems and "words" not in sections:
-                self._steps.insert(following, plan.divergence_step("words"))
-            elif step.key == "scan" and step.key in self.results and "terms" in sections and not terms:
-                found = self.results["scan"].tables["words"].filter(pl.col("verdict").is_in(FOUND))
-                finds = found["word"].unique(maintain_order=True).head(plan.TRACED_FINDS)
-                self._steps[following:following] = plan.plan(self.corpus, ["terms"], finds.to_list(), most)
-            self._write()
+        self._for_each_unfinished(self._run_step, following, then=self._write)
         return self
+
+    def _for_each_unfinished(
+        self, work: Callable[[Step], None], following: Callable[[Step], list[Step]], then: Callable[[], object] = tuple
+    ) -> None:
+        """`following` gives the steps that a step's outcome adds after it."""
+        waiting = sorted(self._steps, key=lambda step: step.key not in _FIRST)
+        while waiting:
+            if (step := waiting.pop(0)).key not in self._finished:
+                work(step)
+                added, place = following(step), self._steps.index(step) + 1
+                self._steps[place:place], waiting[:0] = added, added
+                then()
 
     def _check(self) -> None:
         """A mistyped option would fail every section alike, so it stops the study at once."""
@@ -89,26 +116,38 @@ class Study:
     def _remove_earlier_sections(self) -> None:
         """No table of the last run may stand beside this run's report."""
         if earlier := study_record(self.folder):
-            for name in {*earlier["settings"], *earlier.get("sections", ())}:
+            for name in {*earlier["settings"], *earlier.get("sections", ())} - self._finished.keys():
                 if name == Path(name).name != "..":
                     remove_results(self.folder / name)
 
+    def _options(self, step: Step) -> dict[str, Any]:
+        given = vars(self._settings)
+        return {name: given[name] for name in step.shared if given[name] is not None} | step.options
+
+    def _result(self, step: Step) -> Result:
+        if step.key not in self._results:
+            self._results[step.key] = VERBS[step.verb](self.corpus, *step.arguments, **self._options(step))
+        return self._results[step.key]
+
+    def _take_over(self, step: Step) -> None:
+        if finished := self._shelf.take(step, self._options(step)):
+            self._finished[step.key] = finished
+
     def _run_step(self, step: Step) -> None:
-        shared = {
-            name: value for name, value in vars(self._settings).items() if name in step.shared and value is not None
-        }
+        say(f"{step.title} ...")
         try:
-            result = VERBS[step.verb](self.corpus, *step.arguments, **shared, **step.options)
+            result = self._result(step)
             result.save(self.folder / step.key, page=False)
-            self.results[step.key] = result
+            self._finished[step.key] = Finished.of(result)
+            self._shelf.put(step, self._options(step), self._finished[step.key])
         except DiachronyError as error:
             self.problems[step.key] = f"This section could not be made. {error}"
             say(self.problems[step.key])
 
     def chapters(self) -> list[Chapter]:
         return [
-            Chapter(step.key, step.title, self.results[step.key].section, step.key)
-            if step.key in self.results
+            Chapter(step.key, step.title, finished.outline(step.title), step.key, body=finished.body)
+            if (finished := self._finished.get(step.key))
             else Chapter(
                 step.key, step.title, problem=self.problems.get(step.key, "Not finished yet. Reload this page later.")
             )
@@ -117,7 +156,7 @@ class Study:
 
     def _write(self) -> None:
         corpus = {"path": str(self.corpus.path), "identity": self.corpus.identity, "n_documents": len(self.corpus)}
-        sections = {key: result.settings for key, result in self.results.items()}
+        sections = {step.key: self._finished[step.key].settings for step in self._finished_steps()}
         provenance = {
             "seed": self.call.arguments["seed"],
             "corpus": corpus,

@@ -15,6 +15,7 @@ from typing import Any
 from weakref import WeakSet
 lazy from multiprocessing import resource_tracker
 
+lazy import psutil
 lazy from loky import cpu_count, get_reusable_executor
 lazy from threadpoolctl import ThreadpoolController
 
@@ -88,8 +89,11 @@ def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it if it is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        # On Windows an orphan keeps its parent's number, so the parent itself is watched.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

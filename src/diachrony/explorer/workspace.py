@@ -9,13 +9,14 @@ from typing import Any
 
 import polars as pl
 
+from diachrony.api import shaping
 from diachrony.api.calls import VERBS, Call
 from diachrony.api.results import Result, describe
 from diachrony.api.selecting import selected, study_record
 from diachrony.corpus.corpus import Corpus
 from diachrony.corpus.selection.filters import conditions_in
 from diachrony.corpus.store.fields import write_csv
-from diachrony.corpus.store.files import key, versions
+from diachrony.corpus.store.files import key
 from diachrony.explorer import forms
 from diachrony.explorer.address import Address
 from diachrony.explorer.kept import Collection, Remedies
@@ -24,8 +25,6 @@ from diachrony.sources.outputs import WORKBENCH
 
 _MOST_KEPT = 24
 _NAME_FIELDS = ("where", "by", "adjust", "shuffle_by", "first", "second")
-_ENCODING = ("term", "senses", "scan")
-_CORRECTIONS, _TOPICS, _SENSES = ["names/spellings.csv"], ["fields/*.parquet", "names/topics-*"], ["names/senses-*"]
 
 
 @dataclass(frozen=True)
@@ -63,20 +62,20 @@ class Workspace:
     @property
     def state(self) -> object:
         """Changes when every page must be made anew."""
-        return self.remedies.file.read(), self._versions(_CORRECTIONS)
-
-    def _versions(self, patterns: Sequence[str]) -> object:
-        return versions(path for pattern in patterns for path in self.corpus.path.glob(pattern))
+        return self.remedies.file.read(), shaping.versions_of(self.corpus, shaping.CORRECTIONS)
 
     def _remembered[T](self, parts: object, make: Callable[[], T], patterns: Sequence[str]) -> T:
         """A result is made again when a file that shaped it has changed, here or in an editor."""
         name = repr(parts)
         with self._locks.setdefault(name, threading.Lock()):
             kept = self._kept.pop(name, None)
-            if kept is None or kept.versions != self._versions(kept.patterns):
+            if kept is None or kept.versions != shaping.versions_of(self.corpus, kept.patterns):
                 outcome = make()
-                patterns = [*_CORRECTIONS, *patterns, *_own_files(outcome)]
-                kept = _Kept(outcome, patterns, self._versions(patterns))
+                patterns = [
+                    *patterns,
+                    *(shaping.patterns_of(outcome) if isinstance(outcome, Result) else shaping.CORRECTIONS),
+                ]
+                kept = _Kept(outcome, patterns, shaping.versions_of(self.corpus, patterns))
             self._kept[name] = kept
         for old in list(self._kept)[:-_MOST_KEPT]:
             self._kept.pop(old, None)
@@ -102,7 +101,7 @@ class Workspace:
             with listening(remarks := _Remarks()):
                 return selected(self.remedied(remedies), selection), remarks.messages
 
-        return self._remembered((selection, remedies), choose, _TOPICS if by_topic else [])
+        return self._remembered((selection, remedies), choose, shaping.TOPICS if by_topic else [])
 
     def call(self, address: Address, verb: str, *arguments: str, **defaults: Any) -> Any:
         """A verb's result for the address's documents. Its parameters override the `defaults` and the remedies."""
@@ -110,13 +109,10 @@ class Workspace:
         options: dict[str, Any] = {
             name: remedies[name] for name in ("period", "adjust") if name in remedies and forms.takes(verb, name)
         }
-        if verb in _ENCODING:
+        if verb in shaping.ENCODING:
             options["model"] = self.model
         options |= defaults | forms.options_in(address, verb)
-        patterns = [
-            *(_TOPICS if _names_topics(address) else []),
-            *(_SENSES if "sense" in f"{arguments}{options}".lower() else []),
-        ]
+        patterns = shaping.TOPICS if _names_topics(address) else []
         parts = verb, arguments, sorted(options.items()), corpus.selection
         return self._remembered(parts, lambda: VERBS[verb](corpus, *arguments, **options), patterns)
 
@@ -138,11 +134,3 @@ class Workspace:
 
 def _names_topics(address: Address) -> bool:
     return any("topic" in address.get(name).lower() for name in _NAME_FIELDS)
-
-
-def _own_files(outcome: object) -> list[str]:
-    """The file of a result's names or labels, as a pattern."""
-    if not isinstance(outcome, Result):
-        return []
-    paths = [getattr(outcome.analysis, name, None) for name in ("names_file", "labels_file")]
-    return [f"names/{Path(path).name}" for path in paths if path]

@@ -20,13 +20,17 @@ _LINES = {
 
 @dataclass(frozen=True)
 class Chapter:
-    """A section in a report. `folder` holds its tables, and `problem` says why it is missing or not there yet."""
+    """A section in a report. `folder` holds its tables, and `problem` says why it is missing or not there yet.
+
+    `body` is the section's blocks as HTML.
+    """
 
     key: str
     title: str
     section: Section | None = None
     folder: str | None = None
     problem: str = ""
+    body: str = ""
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,17 @@ def chart_script() -> str:
     return re.sub(r"<(?=/script|!--)", r"\\x3c", bundle, flags=re.IGNORECASE)
 
 
+def body(section: Section) -> str:
+    return (
+        templates()
+        .from_string('{% import "blocks.html" as blocks with context %}{{ blocks.show(shown) }}')
+        .render(shown=section.blocks)
+    )
+
+
 def report(title: str, subtitle: str, chapters: Sequence[Chapter], command: str = "") -> str:
     """One self-contained page."""
-    drawn = any(chapter.section and chapter.section.figures for chapter in chapters)
+    drawn = any("<figure" in chapter.body for chapter in chapters)
     values: dict[str, Any] = {"title": title, "subtitle": subtitle, "chapters": chapters, "command": command}
     values["overview"] = overview(chapters)
     return templates().get_template("report.html").render(script=Markup(chart_script() if drawn else ""), **values)

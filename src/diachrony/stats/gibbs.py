@@ -2,8 +2,8 @@
 
 Documents and words are each divided into a fixed number of partitions. The cells of one diagonal share no document
 and no word, so they are sampled side by side (Yan, Xu and Qi 2009), and the outcome does not depend on the number of
-threads. The one approximation is that the topics' totals, which run to many thousands, are brought up to date only
-now and then. In a small corpus they are updated after every token, and the sampler is exact.
+threads. In a small corpus the sampler is exact. In a larger one, 16 tokens from different documents are drawn at once,
+and the topics' totals, which run to many thousands, are brought up to date only now and then.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +20,7 @@ from diachrony.stats.streams import scrambled, stream, uniform
 ALPHA_SUM, BETA = 5.0, 0.01
 PARTITIONS, _LEAST_PARALLEL_TOKENS = 8, 50_000
 # Tokens of this many documents take turns, so that the processor can work on several at once.
-_TURNS, _AHEAD, _MOST_STALE = 16, 12, 1024
+_TURNS, _MOST_STALE = 16, 1024
 # With more topics, each word's own list of them is faster than whole rows.
 _WIDEST_ROW = 128
 
@@ -75,34 +75,37 @@ def _sample_cell(
     n_topics, last = len(totals), len(words) - 1
     alpha, betas = simd.load(form, alphas, 0), simd.filled(form, beta)
     one, own = simd.filled(form, 1), simd.filled(form, learning)
-    inverses, drawn = np.zeros((2, alphas.shape[1]), np.float32), np.empty(stale, np.uint16)
+    inverses, drawn = np.zeros((2, alphas.shape[1]), np.float32), np.empty(_TURNS, np.uint16)
     for start in range(first, stop, stale):
         for topic in range(n_topics):
             inverses[0, topic] = 1 / (totals[topic] + beta_sum)
             inverses[1, topic] = 1 / (max(totals[topic] - learning, 0) + beta_sum)
         inverse, inverse_without = simd.load(form, inverses, 0), simd.load(form, inverses, 1)
-        size = min(stale, stop - start)
-        for offset in range(size):
-            token = np.uint64(start + offset)
-            word, document, old = words[token], documents[token], topics[token]
-            simd.prefetch(form, by_word, words[np.uint64(min(start + offset + _AHEAD, last))])
-            of_word, of_document = simd.load(form, by_word, word), simd.load(form, by_document, document)
-            of_word = simd.replaced(of_word, old, of_word - own)
-            of_document = simd.replaced(of_document, old, of_document - one)
-            weights = (of_word + betas) * simd.replaced(inverse, old, inverse_without) * (of_document + alpha)
-            new = np.uint16(simd.draw(weights, uniform(key, token)))
-            new = new if new < n_topics else old
-            by_word[word, old] -= learning
-            by_word[word, new] += learning
-            by_document[document, old] -= np.float32(1)
-            by_document[document, new] += np.float32(1)
-            drawn[np.uint64(offset)] = new
-        changed = np.int64(learning)
-        for offset in range(size):
-            token = np.uint64(start + offset)
-            totals[topics[token]] -= changed
-            topics[token] = drawn[np.uint64(offset)]
-            totals[topics[token]] += changed
+        end = min(start + stale, stop)
+        for turn in range(start, end, _TURNS):
+            # Counts change only after a turn. A draw that had to wait for the one before would take twice as long.
+            size = min(_TURNS, end - turn)
+            for offset in range(size):
+                token = np.uint64(turn + offset)
+                old = topics[token]
+                simd.prefetch(form, by_word, words[np.uint64(min(turn + offset + _TURNS, last))])
+                of_word = simd.load(form, by_word, words[token])
+                of_document = simd.load(form, by_document, documents[token])
+                of_word = simd.replaced(of_word, old, of_word - own)
+                of_document = simd.replaced(of_document, old, of_document - one)
+                weights = (of_word + betas) * simd.replaced(inverse, old, inverse_without) * (of_document + alpha)
+                new = np.uint16(simd.draw(weights, uniform(key, token)))
+                drawn[np.uint64(offset)] = new if new < n_topics else old
+            for offset in range(size):
+                token = np.uint64(turn + offset)
+                word, document, old, new = words[token], documents[token], topics[token], drawn[np.uint64(offset)]
+                by_word[word, old] -= learning
+                by_word[word, new] += learning
+                by_document[document, old] -= np.float32(1)
+                by_document[document, new] += np.float32(1)
+                totals[old] -= np.int64(learning)
+                totals[new] += np.int64(learning)
+                topics[token] = new
 
 
 @numba.njit(cache=True)
@@ -183,12 +186,12 @@ class Sampler:
     ) -> None:
         self.n_topics, self.seed, self.iteration, self._fixed = n_topics, seed, 0, fixed
         self.partitions = partitions or (PARTITIONS if len(words) >= _LEAST_PARALLEL_TOKENS else 1)
-        self.words, self.documents, bounds = _arrange(
+        self.words, self.documents, self.bounds = _arrange(
             words, ends, self.partitions, _even_partitions(words, n_words, self.partitions)
         )
         rows = np.arange(self.partitions)
         cells = rows * self.partitions + (rows + rows[:, None]) % self.partitions
-        self._diagonals = list(np.stack([bounds[cells], bounds[cells + 1]], axis=2))
+        self._diagonals = list(np.stack([self.bounds[cells], self.bounds[cells + 1]], axis=2))
         # Python's threads sleep while they wait. Those of Numba spin, and crawl when another program has a core.
         self._n_helpers = min(threads, self.partitions) - 1
         self._helpers = ThreadPoolExecutor(max(self._n_helpers, 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from diachrony.stats.streams import uniform
 
-# An entry of a list is count * _ONE + topic. Lists are sorted downwards, so that their order depends on the counts alone.
+# An entry of a list is count * _ONE + topic. Lists are sorted, so their order depends on the counts alone.
 _BITS = np.uint32(10)
 _ONE, _TOPIC = np.uint32(1 << _BITS), np.uint32((1 << _BITS) - 1)
 MOST_TOPICS, MOST_TOKENS_A_WORD = 1 << int(_BITS), 1 << 31 - int(_BITS)

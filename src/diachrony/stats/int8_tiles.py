@@ -21,12 +21,10 @@ from numba.extending import intrinsic
 from diachrony.stats.simd import call, matrix, spread
 
 _FEATURES = set((numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(","))
-if {"+avx512vnni", "+avxvnni"} & _FEATURES:
-    KIND = "fours"
-else:
-    KIND = "twos" if "+avx2" in _FEATURES else "portable"
+_HAS_VNNI = not _FEATURES.isdisjoint({"+avx512vnni", "+avxvnni"})
+KIND = "fours" if _HAS_VNNI else "twos" if "+avx2" in _FEATURES else "portable"
 IS_FAST = KIND != "portable" or "+dotprod" in _FEATURES
-_LANES = 16 if ("+avx512vnni" if KIND == "fours" else "+avx512bw") in _FEATURES else 8
+_LANES = 16 if ("+avx512vnni" if _HAS_VNNI else "+avx512bw") in _FEATURES else 8
 
 # A tile has so many rows and columns of the product. A block has so many inputs, with one scale, in steps of four.
 ROWS, COLUMNS, BLOCK = 6, 2 * _LANES, 128

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 # Formula 7.1.28 of Abramowitz and Stegun (1964) gives the error function to within 3e-7.
-_ERF = tuple(np.float32([0.0000430638, 0.0002765672, 0.0001520143, 0.0092705272, 0.0422820123, 0.0705230784, 1]))
+_ERF = tuple(map(np.float32, [0.0000430638, 0.0002765672, 0.0001520143, 0.0092705272, 0.0422820123, 0.0705230784, 1]))
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")

@@ -26,6 +26,10 @@ class Hits:
     length: np.ndarray
     part: np.ndarray
 
+    @classmethod
+    def joined(cls, parts: list[Hits]) -> Hits:
+        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
+
     def __len__(self) -> int:
         return len(self.start)
 

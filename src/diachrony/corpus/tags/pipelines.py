@@ -72,6 +72,11 @@ def identity(folder: Path) -> str:
     return key_of_files(sorted(path for path in folder.rglob("*") if path.is_file()))
 
 
+def identity_at_hand(name: str) -> str | None:
+    """That of a pipeline which needs no fetching."""
+    return identity(locate(name)) if Path(name).is_dir() or (name.isidentifier() and is_at_hand(name)) else None
+
+
 @cache
 def load(folder: Path, exclude: tuple[str, ...]) -> Any:
     try:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from diachrony.analyses.terms.usages import contexts_of
 from diachrony.corpus.corpus import Corpus
 from diachrony.stats.information import sum_rows
-from diachrony.studies.scan.confirming import Sample
+from diachrony.studies.scan.confirming import Sample, directions_of
 from diachrony.studies.senses.space import Space
 
 # Tokens on each side of a usage. A glance is enough here, and takes half the time.
@@ -20,10 +19,8 @@ def glance(
     corpus: Corpus, samples: Sequence[Sample], stretch: np.ndarray, space: Space, errors: float = 0
 ) -> pl.DataFrame:
     """For each word its `split`, the stretch that parts its usages best, and its `first_score` there."""
-    contexts = [contexts_of(corpus, each.hits, _REACH) for each in samples]
-    directions = space.directions([context for each in contexts for context in each])
     rows = []
-    for sample, own in zip(samples, np.split(directions, np.cumsum([len(each) for each in contexts])), strict=False):
+    for sample, own in zip(samples, directions_of(corpus, samples, space, _REACH), strict=True):
         rows.append((sample.word, *_best_split(own, sample.hits.document, stretch, errors)))
     return pl.DataFrame(rows, {"word": pl.String, "split": pl.Int64, "first_score": pl.Float64}, orient="row")
 

@@ -1,5 +1,6 @@
 """Test words with the encoder: a sample of usages on each side of a date, against what chance would give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -98,12 +99,18 @@ def sample_over_time(corpus: Corpus, word: str, stretch: np.ndarray, most: int, 
     return Sample(word, hits, np.zeros(len(hits), bool))
 
 
+def directions_of(corpus: Corpus, samples: Sequence[Sample], space: Space, reach: int) -> list[np.ndarray]:
+    """For each sample. They are read and encoded together, since each reading goes through every shard."""
+    if not samples:
+        return []
+    contexts = contexts_of(corpus, Hits.joined([each.hits for each in samples]), reach)
+    return np.split(space.directions(contexts), np.cumsum([len(each.hits) for each in samples[:-1]], dtype=np.int64))
+
+
 def confirm(corpus: Corpus, samples: list[Sample], space: Space, chance: Chance) -> list[Confirmed]:
     """The words that have enough usages, tested as one family."""
-    contexts = [contexts_of(corpus, each.hits, REACH) for each in samples]
-    directions = space.directions([context for each in contexts for context in each])
     scored = []
-    for each, found in zip(samples, np.split(directions, np.cumsum([len(each) for each in contexts])), strict=False):
+    for each, found in zip(samples, directions_of(corpus, samples, space, REACH), strict=True):
         known = found.any(axis=1)
         if (encoded := Sample(each.word, each.hits[known], each.later[known])).is_enough:
             strata = chance[encoded.hits.document].strata
@@ -178,7 +185,5 @@ def _neighbours(corpus: Corpus, sample: Sample) -> dict[str, str]:
 def passages_table(corpus: Corpus, confirmed: list[Confirmed]) -> pl.DataFrame:
     if not confirmed:
         return pl.DataFrame(schema={"word": pl.String, "side": pl.String})
-    return pl.concat(
-        pl.DataFrame({"word": each.word, "side": ["before", "after"]}).hstack(passages(corpus, each.typical))
-        for each in confirmed
-    )
+    sides = pl.concat(pl.DataFrame({"word": each.word, "side": ["before", "after"]}) for each in confirmed)
+    return sides.hstack(passages(corpus, Hits.joined([each.typical for each in confirmed])))

@@ -4,6 +4,7 @@ A batch's inputs lie end to end, so there is no padding, and the last layer is w
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,19 +18,23 @@ _HEAD = "cls.predictions"
 
 
 class _Linear:
-    """Given `examples` of its inputs, it turns to 8-bit integers."""
+    """One that is to be `quantised` takes its first inputs as examples, and works in 8 bits from then on."""
 
     def __init__(self, weight: np.ndarray, bias: np.ndarray, *, quantised: bool) -> None:
-        def exact(inputs: np.ndarray) -> np.ndarray:
-            outputs = inputs @ weight.T
-            outputs += bias
-            return outputs
+        self._apply: Callable[[np.ndarray], np.ndarray] = partial(_exact, weight, bias)
+        self._to_quantise = (weight, bias) if quantised and int8.fits(weight) else None
 
-        def first(examples: np.ndarray) -> np.ndarray:
-            self.apply = int8.Linear(weight, bias, examples)
-            return exact(examples)
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        outputs = self._apply(inputs)
+        if self._to_quantise:
+            self._apply, self._to_quantise = int8.Linear(*self._to_quantise, inputs), None
+        return outputs
 
-        self.apply: Callable[[np.ndarray], np.ndarray] = first if quantised and int8.fits(weight) else exact
+
+def _exact(weight: np.ndarray, bias: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    outputs = inputs @ weight.T
+    outputs += bias
+    return outputs
 
 
 class _Layer:
@@ -47,13 +52,13 @@ class _Layer:
 
     def __call__(self, states: np.ndarray, bounds: np.ndarray, wanted: np.ndarray | slice) -> np.ndarray:
         """The next states of the `wanted` rows. Inputs are cut at `bounds`."""
-        split = self._split.apply(states).reshape(len(states), 3, self._n_heads, -1)
+        split = self._split(states).reshape(len(states), 3, self._n_heads, -1)
         queries = split[wanted, 0] / np.float32(np.sqrt(split.shape[-1]))
         cuts = np.searchsorted(np.arange(len(states))[wanted], bounds).tolist()
         for (first, stop), (start, end) in zip(pairwise(cuts), pairwise(bounds.tolist()), strict=True):
             queries[first:stop] = _attend(queries[first:stop], split[start:end, 1], split[start:end, 2])
-        states = add_and_normalise(self._join.apply(queries.reshape(len(queries), -1)), states[wanted], *self._norms[0])
-        return add_and_normalise(self._narrow.apply(gelu(self._widen.apply(states))), states, *self._norms[1])
+        states = add_and_normalise(self._join(queries.reshape(len(queries), -1)), states[wanted], *self._norms[0])
+        return add_and_normalise(self._narrow(gelu(self._widen(states))), states, *self._norms[1])
 
 
 def _attend(queries: np.ndarray, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -104,6 +109,6 @@ class Bert:
 
     def scores(self, batch: Inputs, gaps: Sequence[np.ndarray]) -> np.ndarray:
         files = self._files
-        states = gelu(_Linear(*files.pair(f"{_HEAD}.transform.dense"), quantised=False).apply(self(batch, gaps)))
+        states = gelu(_exact(*files.pair(f"{_HEAD}.transform.dense"), self(batch, gaps)))
         norm = *files.pair(f"{_HEAD}.transform.LayerNorm"), files.epsilon
         return add_and_normalise(states, np.zeros_like(states), *norm) @ self.embeddings.T + files[f"{_HEAD}.bias"]

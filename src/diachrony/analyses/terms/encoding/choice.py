@@ -19,7 +19,7 @@ from diachrony.stats.shift import unit_length
 
 FAITHFUL = 0.998
 PRECISIONS = ("auto", "float32")
-_PROBES = 32
+_PROBES, _REACH = 32, 12
 
 
 def mean_cosine(first: np.ndarray, second: np.ndarray) -> float:
@@ -50,7 +50,7 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
 
 def _probe(corpus: Corpus, exact: Recipe, fast: Recipe) -> pl.DataFrame:
     all_documents = corpus.whole
-    contexts = contexts_of(all_documents, background(all_documents, _PROBES, seed=0))
+    contexts = contexts_of(all_documents, background(all_documents, _PROBES, seed=0), _REACH)
     reference = targets(exact, contexts)
     known = ~np.isnan(reference).any(axis=1)
     return pl.DataFrame({"mean_cosine": [np.nan_to_num(mean_cosine(reference[known], targets(fast, contexts)[known]))]})

@@ -12,7 +12,7 @@ from diachrony.analyses.terms.encoding.subwords import Subwords
 from diachrony.corpus import executor
 from diachrony.corpus.store.files import key
 
-_SUBWORDS_A_BATCH = {"cpu": 512, "cuda": 32_768, "mps": 8192}
+_SUBWORDS_A_BATCH = {"cpu": 256, "cuda": 32_768, "mps": 8192}
 _XL_LEXEME_LENGTH = 128
 
 
