@@ -1,6 +1,7 @@
 """What the benchmarks share: the data, a place for corpora, clocks and a table.
 
 DIACHRONY_DATA names the folder of real data. DIACHRONY_SCRATCH names where corpora are built and kept between runs.
+PEERS_PYTHON names a Python 3.13 with gensim, onnx, onnxruntime and openvino.
 """
 
 import os
@@ -53,6 +54,12 @@ def measured(*command):
             errors.seek(0)
             sys.exit(f"{command} failed: {errors.read().decode()[-2000:]}")
     return time.perf_counter() - started, peak / 1e9
+
+
+def ask_peer(script, *arguments):
+    """The numbers in the last line that a script prints, in the Python that PEERS_PYTHON names."""
+    words = [os.environ["PEERS_PYTHON"], Path(__file__).with_name(script), *map(str, arguments)]
+    return [float(number) for number in subprocess.check_output(words).splitlines()[-1].split()]
 
 
 def command(*arguments):

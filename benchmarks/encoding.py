@@ -1,46 +1,84 @@
-"""Encoding with bert-base beside float32 transformers in batches sorted by length, at the same layers and contexts."""
+"""Encoding with bert-base beside transformers, ONNX Runtime and OpenVINO, at the same layers and contexts.
 
-from dataclasses import replace
+Each peer gets batches of like length, one on each core, and its time leaves out tokenising. It is faithful if its mean
+cosine to float32 is at least .998, which is the bar for our own arithmetic.
+"""
+
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import torch
-from common import CORES, corpus, table, timed
-from diachrony.analyses.terms.encoding.arithmetic import candidates
-from transformers import AutoModel, AutoTokenizer
+from common import CORES, ask_peer, corpus, table, timed
+from transformers import AutoModel
 
-from diachrony.analyses.terms.encoding.choice import choose_recipe, mean_cosine, targets
+from diachrony.analyses.terms.encoding.choice import FAITHFUL, choose_recipe, mean_cosine, targets
 from diachrony.analyses.terms.encoding.encoder import encoder_for
+from diachrony.analyses.terms.encoding.torch_network import has_bfloat16
 from diachrony.analyses.terms.usages import contexts_of, find_usages
 from diachrony.inference.chance import Chance
 from diachrony.inference.comparisons import compare_usages
 from diachrony.stats.shift import prt
 
+BATCH = 4
+RUNTIMES = ("ONNX Runtime, float32", "ONNX Runtime, int8", "OpenVINO, float32", "OpenVINO, its own choice")
 
-@torch.inference_mode()
-def transformers_loop(tokenizer, network, contexts, size):
-    order = np.argsort([len(ids) for ids in tokenizer([each.text for each in contexts])["input_ids"]])
-    vectors = np.full((len(contexts), 768), np.nan, np.float32)
-    for first in range(0, len(order), size):
-        batch = order[first : first + size]
-        inputs = tokenizer(
-            [contexts[each].text for each in batch],
-            padding=True,
-            truncation=True,
-            return_offsets_mapping=True,
-            return_tensors="pt",
+
+class LastFour(torch.nn.Module):
+    def __init__(self, folder, **options):
+        super().__init__()
+        self.network = AutoModel.from_pretrained(folder, **options).eval()
+
+    def forward(self, ids, mask):
+        return sum(self.network(ids, attention_mask=mask, output_hidden_states=True).hidden_states[-4:])
+
+
+def batches_of(inputs):
+    """For inputs in order of length: ids, a mask, and each subword's share in the target."""
+    for first in range(0, len(inputs), BATCH):
+        own = inputs[first : first + BATCH]
+        ids, share = np.zeros((len(own), len(own[-1][0])), np.int64), np.zeros((len(own), len(own[-1][0])), np.float32)
+        for row, (numbers, inside) in enumerate(own):
+            ids[row, : len(numbers)], share[row, : len(numbers)] = numbers, inside[0] / inside[0].sum()
+        yield ids, (ids > 0).astype(np.int64), share
+
+
+def with_transformers(network, batches):
+    @torch.inference_mode()
+    def pooled(batch):
+        torch.set_num_threads(1)
+        return np.einsum("bsd,bs->bd", network(*map(torch.from_numpy, batch[:2])).float().numpy(), batch[2])
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return np.concatenate(list(pool.map(pooled, batches)))
+
+
+def peers(model, batches):
+    """Each one's name, seconds and vectors."""
+    for arithmetic in ("float32", "bfloat16")[: 1 + has_bfloat16()]:
+        network = LastFour(model.folder, dtype=getattr(torch, arithmetic))
+        with_transformers(network, batches[:CORES])
+        yield f"transformers, {arithmetic}", *timed(with_transformers, network, batches)
+    with tempfile.TemporaryDirectory() as name:
+        folder, axes = Path(name), {part: {0: "batch", 1: "subwords"} for part in ("ids", "mask")}
+        example = tuple(map(torch.from_numpy, batches[-1][:2]))
+        network = LastFour(model.folder, attn_implementation="eager").eval()
+        torch.onnx.export(
+            network, example, folder / "model.onnx", input_names=list(axes), dynamic_axes=axes, dynamo=False
         )
-        offsets = inputs.pop("offset_mapping")
-        summed = sum(network(**inputs, output_hidden_states=True).hidden_states[-4:])
-        for row, number in enumerate(batch):
-            start, end = contexts[number].spans[0]
-            vectors[number] = summed[row, (offsets[row, :, 0] < end) & (offsets[row, :, 1] > start)].mean(dim=0)
-    return vectors
+        parts = {
+            f"{part}{n}": each[place] for n, each in enumerate(batches) for place, part in enumerate((*axes, "share"))
+        }
+        np.savez(folder / "batches.npz", **parts)
+        for runtime in RUNTIMES:
+            yield runtime, *ask_peer("runtimes_side.py", folder, CORES, runtime), np.load(folder / "vectors.npy")
 
 
 def excess_curve(vectors, usages):
     curve = []
     for later in range(1, len(usages.periods)):
-        both = np.isin(usages.period, [later - 1, later]) & known
+        both = np.isin(usages.period, [later - 1, later])
         if min((usages.period[both] == each).sum() for each in (later - 1, later)) >= 10:
             is_later = usages.period[both] == later
             chance = Chance(usages.hits.document[both], None, 999, 0, is_later)
@@ -51,30 +89,24 @@ def excess_curve(vectors, usages):
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(CORES)
-    texts = corpus("rsc")
-    usages = find_usages(texts, "current", period=10, most=900, min_usages=10, seed=0)
-    contexts, default = contexts_of(texts, usages.hits), choose_recipe(texts, None, "last4", "auto")
-    peer = AutoTokenizer.from_pretrained(default.model.folder), AutoModel.from_pretrained(default.model.folder).eval()
-    size = min((8, 32), key=lambda each: timed(transformers_loop, *peer, contexts[::7], each)[0])
-    baseline, exact = timed(transformers_loop, *peer, contexts, size)
-    known = ~np.isnan(exact).any(axis=1)
-    rows = [(f"transformers, float32, sorted batches of {size}", len(contexts) / baseline, 1.0, "1", "1", "1")]
-    for arithmetic in candidates(default.model, default.device):
-        recipe = replace(default, arithmetic=arithmetic)
-        encoder_for(recipe)
-        seconds, fast = timed(targets, recipe, contexts)
-        centred = mean_cosine(*(each[known] - each[known].mean(axis=0) for each in (exact, fast)))
-        agreement = np.corrcoef(excess_curve(exact, usages), excess_curve(fast, usages))[0, 1]
-        figures = [f"{value:.4f}" for value in (mean_cosine(exact[known], fast[known]), centred, agreement)]
-        rows.append(
-            (
-                f"Diachrony, {arithmetic}" + " (default)" * (recipe == default),
-                len(contexts) / seconds,
-                baseline / seconds,
-                *figures,
-            )
-        )
-    length = np.mean([len(ids) for ids, _ in encoder_for(default).subwords(contexts)])
-    print(f"{len(contexts)} usages of 'current', {length:.0f} subwords on average, on {default.device}\n")
-    table(["encoding", "usages/s", "lead", "mean cosine", "centred", "r of PRT less its floor"], rows)
+    texts = corpus("philtrans")
+    usages = find_usages(texts, "current", period=10, most=300, min_usages=10, seed=0)
+    contexts, recipe = contexts_of(texts, usages.hits), choose_recipe(texts, None, "last4", "auto")
+    inputs = encoder_for(recipe).subwords(contexts)
+    order = np.argsort([len(ids) for ids, _ in inputs], kind="stable")
+    batches = list(batches_of([inputs[each] for each in order]))
+    runs = [(name, seconds, vectors[np.argsort(order)]) for name, seconds, vectors in peers(recipe.model, batches)]
+    exact = runs[0][2]
+    best = min(seconds for _, seconds, vectors in runs if mean_cosine(exact, vectors) >= FAITHFUL)
+    runs.append((f"Diachrony, {recipe.arithmetic}", *timed(targets, recipe, contexts)))
+    rows = []
+    for name, seconds, vectors in runs:
+        centred = mean_cosine(exact - exact.mean(axis=0), vectors - vectors.mean(axis=0))
+        agreement = np.corrcoef(excess_curve(exact, usages), excess_curve(vectors, usages))[0, 1]
+        figures = [f"{value:.4f}" for value in (mean_cosine(exact, vectors), centred, agreement)]
+        rows.append((name, len(contexts) / seconds, best / seconds, *figures))
+    print(f"{len(contexts)} usages of 'current', {np.mean([len(ids) for ids, _ in inputs]):.0f} subwords on average\n")
+    table(
+        ["encoding", "usages/s", "over the best faithful peer", "mean cosine", "centred", "r of PRT less its floor"],
+        rows,
+    )

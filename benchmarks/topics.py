@@ -1,10 +1,13 @@
 """Time to a given log-likelihood, beside tomotopy and MALLET on the same tokens and cores.
 
-One function judges all three from their topic assignments alone, fitting both priors to them. The target is the
-lowest of the three final values. MALLET must be on the PATH.
+One function judges all from their topic assignments alone, fitting both priors to them. The target is the
+lowest of the final values. MALLET takes part if it is on the PATH.
+
+    python topics.py [TOPICS ...]
 """
 
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,17 +43,16 @@ def judge(words, documents, topics, k):
     return -fit.fun
 
 
-def ours(tokens, ends, k):
-    gibbs.use_threads(CORES)
+def ours(tokens, ends, k, seed):
     gibbs.Sampler(tokens[:100], np.array([100]), int(tokens.max()) + 1, k, 0).sweep()
-    seconds, sampler = timed(gibbs.Sampler, tokens, ends, int(tokens.max()) + 1, k, 0)
+    seconds, sampler = timed(gibbs.Sampler, tokens, ends, int(tokens.max()) + 1, k, seed, threads=CORES)
     for _ in range(ITERATIONS // EVERY):
         seconds += timed(lambda: [training.advance(sampler, BURN_IN) for _ in range(EVERY)])[0]
         yield seconds, judge(sampler.words, sampler.documents, sampler.topics, k)
 
 
-def with_tomotopy(tokens, ends, k):
-    model = tomotopy.LDAModel(k=k, alpha=5 / k, eta=0.01, seed=0)
+def with_tomotopy(tokens, ends, k, seed):
+    model = tomotopy.LDAModel(k=k, alpha=5 / k, eta=0.01, seed=seed)
     model.burn_in, model.optim_interval, seconds = BURN_IN, 10, 0.0
     for part in np.split(tokens, ends[:-1]):
         model.add_doc(part.astype(str).tolist())
@@ -61,7 +63,7 @@ def with_tomotopy(tokens, ends, k):
         yield seconds, judge(words, owners(ends), np.concatenate([each.topics for each in model.docs]), k)
 
 
-def with_mallet(tokens, ends, k):
+def with_mallet(tokens, ends, k, seed):
     """One run saves its states to be judged, and a second, which saves nothing, is timed from its tenth iteration."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -87,7 +89,7 @@ def with_mallet(tokens, ends, k):
             "num-topics": k,
             "num-iterations": ITERATIONS,
             "num-threads": CORES,
-            "random-seed": 1,
+            "random-seed": seed + 1,
         }
         options |= {"optimize-interval": 10, "optimize-burn-in": BURN_IN, "show-topics-interval": 0}
         train = [
@@ -117,15 +119,17 @@ def owners(ends):
     return np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
 
 
-def race(tokens, ends, k):
-    traces = [np.array(list(run(tokens, ends, k))) for run in (ours, with_tomotopy, with_mallet)]
+def race(tokens, ends, k, seed):
+    runs = (ours, with_tomotopy, with_mallet) if shutil.which("mallet") else (ours, with_tomotopy)
+    traces = [np.array(list(run(tokens, ends, k, seed))) for run in runs]
     target = min(trace[:, 1].max() for trace in traces)
     times = [float(np.interp(target, np.maximum.accumulate(trace[:, 1]), trace[:, 0])) for trace in traces]
     rates = [len(tokens) * ITERATIONS / trace[-1, 0] / 1e6 for trace in traces]
     return (
         k,
+        seed,
         f"{target:.3f}",
-        *times,
+        *[*times, ""][:3],
         min(times[1:]) / times[0],
         " / ".join(f"{rate:.0f}" for rate in rates),
         " / ".join(f"{trace[-1, 1]:.3f}" for trace in traces),
@@ -138,6 +142,7 @@ if __name__ == "__main__":
     print(f"{len(tokens):,} tokens in {len(ends):,} parts, {ITERATIONS} iterations\n")
     headings = [
         "topics",
+        "seed",
         "target",
         "Diachrony (s)",
         "tomotopy (s)",
@@ -146,4 +151,4 @@ if __name__ == "__main__":
         "million tokens/s",
         "final log-likelihood",
     ]
-    table(headings, (race(tokens, ends, int(k)) for k in sys.argv[1:] or (30, 100, 200)))
+    table(headings, (race(tokens, ends, int(k), seed) for k in sys.argv[1:] or (30, 200, 1000) for seed in range(3)))

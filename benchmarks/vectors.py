@@ -1,17 +1,14 @@
 """Skip-gram beside gensim's: the same sentences, dimensions, full window, negatives, subsampling and cores.
 
 Quality is judged on the word lists that gensim ships, and by how many of a word's ten neighbours share its class.
-GENSIM_PYTHON names a Python that has gensim (see gensim_side.py).
 """
 
-import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import CORES, corpus, table, timed
+from common import CORES, ask_peer, corpus, table, timed
 
 from diachrony.analyses.vectors.chains import chain_words, sentences_of
 from diachrony.corpus.search.counts import numbering
@@ -25,17 +22,12 @@ def ours(words, bounds, n_words, structured):
     return model.vectors
 
 
-def ask_gensim(*arguments):
-    command = [os.environ["GENSIM_PYTHON"], Path(__file__).with_name("gensim_side.py"), *map(str, arguments)]
-    return [float(number) for number in subprocess.check_output(command).split()]
-
-
 def quality(vectors, folder, classes):
     np.save(folder / "vectors.npy", vectors)
     common = unit_length(vectors[:10_000])
     nearest = np.argsort(-common[:3000] @ common.T, axis=1)[:, 1:11]
     same_class = (classes[nearest] == classes[:3000, None]).mean()
-    return [f"{value:.3f}" for value in (*ask_gensim("judge", folder), same_class)]
+    return [f"{value:.3f}" for value in (*ask_peer("gensim_side.py", "judge", folder), same_class)]
 
 
 if __name__ == "__main__":
@@ -54,7 +46,7 @@ if __name__ == "__main__":
         sentences = np.split(np.array(names, object)[words], bounds[1:-1])
         (folder / "sentences.txt").write_text("".join(" ".join(each) + "\n" for each in sentences))
         (folder / "names.txt").write_text("\n".join(names))
-        (peer_seconds,) = ask_gensim("train", folder, CORES)
+        (peer_seconds,) = ask_peer("gensim_side.py", "train", folder, CORES)
         runs["gensim, plain"] = peer_seconds, np.load(folder / "vectors.npy")
         for name, structured in (("Diachrony, plain", False), ("Diachrony, structured", True)):
             runs[name] = timed(ours, words, bounds, len(names), structured)

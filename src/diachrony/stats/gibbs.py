@@ -20,9 +20,9 @@ from diachrony.stats.streams import scrambled, stream, uniform
 ALPHA_SUM, BETA = 5.0, 0.01
 PARTITIONS, _LEAST_PARALLEL_TOKENS = 8, 50_000
 # Tokens of this many documents take turns, so that the processor can work on several at once.
-_TURNS, _MOST_STALE = 16, 1024
+_TURNS, _MOST_STALE = simd.LANES, 1024
 # With more topics, each word's own list of them is faster than whole rows.
-_WIDEST_ROW = 128
+_WIDEST_ROW = 112
 
 
 @numba.njit(inline="always")
@@ -63,42 +63,62 @@ def _tally(rows: np.ndarray, topics: np.ndarray, counts: np.ndarray) -> None:
         counts[rows[token], topics[token]] += 1
 
 
+@numba.njit(inline="always")
+def draw(form: tuple, weights: np.ndarray, n_columns: int, sums: np.ndarray, draws: np.ndarray) -> None:
+    """For each of 16 rows of `weights`, turn a uniform number in `draws` into a column, drawn in proportion to them.
+
+    `sums` has room for a row of 16 for each column. Rounding can, very rarely, give a column past the end.
+    """
+    total = simd.filled(simd.PIECE, 0)
+    for first in range(0, n_columns, 4):
+        columns = simd.four_columns(form, weights, first)
+        for number in range(4):
+            total = total + columns[number]
+            simd.store(sums, first + number, total)
+    target, passed = total * simd.load(simd.PIECE, draws, 0), simd.filled(simd.PIECE, 0)
+    for column in range(n_columns):
+        passed = passed + simd.at_most(simd.load(simd.PIECE, sums, column), target)
+    simd.store(draws, 0, passed)
+
+
 @numba.njit(cache=True, error_model="numpy")
 def _sample_cell(
     form: tuple, tokens: tuple, counts: tuple, priors: tuple, totals: np.ndarray, cell: np.ndarray, run: tuple
 ) -> None:
-    """Draw a new topic for the tokens from `first` to `stop`. `learning` is 0 where the topics' words are fixed."""
+    """Draw a new topic for the tokens of a cell. `learning` is 0 where the topics' words are fixed."""
     words, documents, topics = tokens
     by_word, by_document = counts
     alphas, beta, beta_sum = priors
     (first, stop), (key, stale, learning) = cell, run
-    n_topics, last = len(totals), len(words) - 1
-    alpha, betas = simd.load(form, alphas, 0), simd.filled(form, beta)
-    one, own = simd.filled(form, 1), simd.filled(form, learning)
-    inverses, drawn = np.zeros((2, alphas.shape[1]), np.float32), np.empty(_TURNS, np.uint16)
+    n_topics, last, width = len(totals), len(words) - 1, alphas.shape[1]
+    inverses, weights = np.zeros((2, width), np.float32), np.zeros((_TURNS, width), np.float32)
+    sums, draws = np.empty((width, _TURNS), np.float32), np.zeros(_TURNS, np.float32)
     for start in range(first, stop, stale):
         for topic in range(n_topics):
             inverses[0, topic] = 1 / (totals[topic] + beta_sum)
             inverses[1, topic] = 1 / (max(totals[topic] - learning, 0) + beta_sum)
-        inverse, inverse_without = simd.load(form, inverses, 0), simd.load(form, inverses, 1)
         end = min(start + stale, stop)
         for turn in range(start, end, _TURNS):
-            # Counts change only after a turn. A draw that had to wait for the one before would take twice as long.
             size = min(_TURNS, end - turn)
             for offset in range(size):
                 token = np.uint64(turn + offset)
-                old = topics[token]
+                word, document, old = words[token], documents[token], topics[token]
                 simd.prefetch(form, by_word, words[np.uint64(min(turn + offset + _TURNS, last))])
-                of_word = simd.load(form, by_word, words[token])
-                of_document = simd.load(form, by_document, documents[token])
-                of_word = simd.replaced(of_word, old, of_word - own)
-                of_document = simd.replaced(of_document, old, of_document - one)
-                weights = (of_word + betas) * simd.replaced(inverse, old, inverse_without) * (of_document + alpha)
-                new = np.uint16(simd.draw(weights, uniform(key, token)))
-                drawn[np.uint64(offset)] = new if new < n_topics else old
+                of_word = (simd.load(form, by_word, word) + simd.filled(form, beta)) * simd.load(form, inverses, 0)
+                simd.store(
+                    weights, offset, of_word * (simd.load(form, by_document, document) + simd.load(form, alphas, 0))
+                )
+                weights[np.uint64(offset), old] = (
+                    (by_word[word, old] - learning + beta)
+                    * inverses[1, old]
+                    * (by_document[document, old] - np.float32(1) + alphas[0, old])
+                )
+                draws[np.uint64(offset)] = uniform(key, token)
+            draw(form, weights, n_topics, sums, draws)
             for offset in range(size):
                 token = np.uint64(turn + offset)
-                word, document, old, new = words[token], documents[token], topics[token], drawn[np.uint64(offset)]
+                word, document, old = words[token], documents[token], topics[token]
+                new = np.uint16(min(np.int32(draws[np.uint64(offset)]), n_topics - 1))
                 by_word[word, old] -= learning
                 by_word[word, new] += learning
                 by_document[document, old] -= np.float32(1)
@@ -230,7 +250,8 @@ class Sampler:
         self.iteration += 1
         alphas = simd.matrix(1, self.n_topics)
         alphas[0, : self.n_topics] = self.alpha
-        stale = int(np.clip(len(self.words) // (20 * self.n_topics * self.partitions**2), 1, _MOST_STALE))
+        stale = int(np.clip(len(self.words) // (20 * self.n_topics * self.partitions), 1, _MOST_STALE))
+        stale -= stale % _TURNS if stale > _TURNS else 0
         run = (stream(self.seed, self.iteration), stale, np.float32(self._fixed is None))
         priors = (alphas, np.float32(beta), np.float32(beta * len(self._by_word)))
         tokens, counts = (self.words, self.documents, self.topics), (self._by_word, self._by_document)

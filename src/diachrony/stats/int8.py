@@ -45,7 +45,7 @@ def _quantised(rows: np.ndarray, gain: np.ndarray, shift: np.ndarray, offset: in
 @numba.njit(cache=True, nogil=True)
 def _product(inputs: np.ndarray, scales: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
     outputs, tile = np.empty((len(inputs) * ROWS, len(bias)), np.float32), np.empty((ROWS, COLUMNS), np.float32)
-    n_pieces, form = COLUMNS // simd.LANES, (0,)
+    n_pieces, form = COLUMNS // simd.LANES, simd.PIECE
     for first in range(0, len(inputs), _TILES_AT_ONCE):
         for panel in range(len(weights)):
             for number in range(first, min(first + _TILES_AT_ONCE, len(inputs))):

@@ -10,7 +10,6 @@ as pieces of 16 numbers, because LLVM takes a vector apart number by number unle
 import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
+# The shape of a row of `LANES`.
+PIECE = (0,)
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _PIECE, _BYTES = ir.VectorType(_FLOAT, LANES), ir.VectorType(ir.IntType(8), LANES)
 
@@ -190,17 +191,14 @@ def maximum(_: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def replaced(_: Any, row: Any, place: Any, other: Any) -> Any:
-    """`row` with the entry that `other` has at `place`."""
+def at_most(_: Any, first: Any, second: Any) -> Any:
+    """One where `first` is at most `second`, and else zero."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        place, pieces = spread(builder, given[1], LANES), []
-        for number, (own, others) in enumerate(_side_by_side(builder, given[0], given[2])):
-            here = builder.icmp_signed("==", _integers(range(number * LANES, (number + 1) * LANES)), place)
-            pieces.append(builder.select(here, others, own))
-        return _row(builder, pieces)
+        pairs = _side_by_side(builder, *given)
+        return _row(builder, (builder.uitofp(builder.fcmp_ordered("<=", *pair), _PIECE) for pair in pairs))
 
-    return row(row, types.int32, other), build
+    return first(first, second), build
 
 
 @intrinsic
@@ -248,30 +246,31 @@ def hadamard(_: Any, row: Any) -> Any:
 
 
 @intrinsic
-def draw(_: Any, weights: Any, uniform: Any) -> Any:
-    """A place drawn in proportion to `weights`, given a uniform number in [0, 1). It has no branch.
-
-    First a lane is drawn by the lanes' sums, then a piece within the lane. Rounding can, very rarely, give a place of
-    no weight, or one past the end.
-    """
+def four_columns(_: Any, form: Any, array: Any, first: Any) -> Any:
+    """Of a `matrix` of 16 rows, the column `first` and the next three, each as a row of 16."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        *pieces, upto = accumulate(_pieces(builder, given[0]), builder.fadd)
-        lanes = upto
-        for step in (1, 2, 4, 8):
-            upto = builder.fadd(
-                upto, _take(builder, upto, [lane - step if lane >= step else LANES for lane in range(LANES)])
-            )
-        target = builder.fmul(_take(builder, upto, [LANES - 1] * LANES), spread(builder, given[1], LANES))
-        passed = builder.bitcast(builder.fcmp_ordered("<=", upto, target), ir.IntType(LANES))
-        lane = builder.and_(builder.ctpop(builder.zext(passed, _INT)), _INT(LANES - 1))
-        rest, places = builder.fsub(target, builder.fsub(upto, lanes)), _integers(range(LANES))
-        for piece in pieces:
-            further = builder.add(places, _integers([LANES] * LANES))
-            places = builder.select(builder.fcmp_ordered("<=", piece, rest), further, places)
-        return builder.extract_element(places, lane)
+        start = builder.gep(context.make_array(array)(context, builder, given[1]).data, [given[2]])
 
-    return types.int32(weights, types.float32), build
+        def fours(rows: range) -> Any:
+            """The four numbers of each row, end to end."""
+            if len(rows) == 1:
+                address = builder.gep(start, [_INT(rows[0] * LANES * len(form))])
+                return builder.load(builder.bitcast(address, ir.VectorType(_FLOAT, 4).as_pointer()), align=4)
+            halves = fours(rows[: len(rows) // 2]), fours(rows[len(rows) // 2 :])
+            return builder.shuffle_vector(*halves, _integers(range(4 * len(rows))))
+
+        def zipped(left: Any, right: Any) -> list[Any]:
+            """Within each four, the first two of both in turn, and the last two. Every processor does that at once."""
+            places = [lane // 4 * 4 + lane % 4 // 2 + lane % 2 * LANES for lane in range(LANES)]
+            return [builder.shuffle_vector(left, right, _integers([each + half for each in places])) for half in (0, 2)]
+
+        blocks = [fours(range(row, LANES, 4)) for row in range(4)]
+        pairs = zip(zipped(blocks[0], blocks[2]), zipped(blocks[1], blocks[3]), strict=True)
+        columns = [_row(builder, [column]) for pair in pairs for column in zipped(*pair)]
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(Row(LANES), 4)(form, array, types.int64), build
 
 
 def _arithmetic(operation: Callable[..., Any], instruction: str) -> None:

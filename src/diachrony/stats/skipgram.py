@@ -1,8 +1,8 @@
 """Skip-gram with negative sampling (Mikolov et al. 2013), plain or structured (Ling et al. 2015).
 
 A centre word's input vector predicts each word of its full window. In the structured model every position has an
-output matrix of its own. All of a centre's predictions make one gradient step, and a few centres in a row share their
-negatives (after Ji et al. 2016), which keeps those rows in the cache.
+output matrix of its own. A centre takes one gradient step for the words that it has. Then 16 centres in a row take one
+for their negatives, which they share, so that this step is three products of matrices (after Ji et al. 2016).
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from diachrony.stats import simd
 from diachrony.stats.streams import scrambled, stream, uniform
 
 FIRST_RATE, LAST_RATE = 0.025, 0.0001
-_CENTRES_A_DRAW = 8
+_CENTRES_A_DRAW = 16
 _STEPS, _REACH = 4096, 8.0
 _SIGMOID = (1 / (1 + np.exp(-np.linspace(-_REACH, _REACH, _STEPS + 1)))).astype(np.float32)
 
@@ -36,31 +36,53 @@ class Settings:
 
 
 @numba.njit(inline="always", error_model="numpy")
-def step(
-    form: tuple,
-    inputs: np.ndarray,
-    outputs: np.ndarray,
-    centre: int,
-    rows: np.ndarray,
-    n_true: int,
-    n: int,
-    rate: float,
-    errors: np.ndarray,
-) -> None:
-    """One gradient step for a centre and the output rows `rows[:n]`, of which the first `n_true` were seen."""
+def _chance(score: np.float32) -> np.float32:
+    score = min(max(score, np.float32(-_REACH)), np.float32(_REACH))
+    return _SIGMOID[np.uint32(np.int32(score * np.float32(_STEPS / _REACH / 2) + np.float32(_STEPS / 2 + 0.5)))]
+
+
+@numba.njit(inline="always", error_model="numpy")
+def step_towards(form: tuple, weights: tuple, centre: int, rows: np.ndarray, rate: float, errors: np.ndarray) -> None:
+    """A gradient step for a centre and the output `rows` that it was seen with."""
+    inputs, outputs = weights
+    for place in range(len(rows)):
+        errors[place] = simd.dot(simd.load(form, inputs, centre), simd.load(form, outputs, rows[place]))
+    moved = simd.load(form, inputs, centre)
+    for place in range(len(rows)):
+        errors[place] = (np.float32(1) - _chance(errors[place])) * rate
+        moved = simd.multiply_add(simd.filled(form, errors[place]), simd.load(form, outputs, rows[place]), moved)
     vector = simd.load(form, inputs, centre)
-    for place in range(n):
-        errors[place] = simd.dot(vector, simd.load(form, outputs, rows[place]))
-    for place in range(n):
-        score = min(max(errors[place], np.float32(-_REACH)), np.float32(_REACH))
-        chance = _SIGMOID[np.uint32(score * np.float32(_STEPS / _REACH / 2) + np.float32(_STEPS / 2 + 0.5))]
-        errors[place] = (np.float32(place < n_true) - chance) * rate
-    moved = vector
-    for place in range(n):
-        output, error = simd.load(form, outputs, rows[place]), simd.filled(form, errors[place])
-        moved = simd.multiply_add(error, output, moved)
-        simd.store(outputs, rows[place], simd.multiply_add(error, vector, output))
     simd.store(inputs, centre, moved)
+    for place in range(len(rows)):
+        output = simd.load(form, outputs, rows[place])
+        simd.store(outputs, rows[place], simd.multiply_add(simd.filled(form, errors[place]), vector, output))
+
+
+@numba.njit(cache=True, error_model="numpy")
+def step_away(form: tuple, weights: tuple, centres: np.ndarray, rows: np.ndarray, rates: np.ndarray) -> None:
+    """A gradient step for some centres and output `rows` that were drawn as negatives, with a rate for each pair."""
+    inputs, outputs = weights
+    vectors, negatives = _taken(form, inputs, centres), _taken(form, outputs, rows)
+    errors = negatives @ vectors.T
+    for row in range(len(rows)):
+        for centre in range(len(centres)):
+            errors[row, centre] = -_chance(errors[row, centre]) * rates[row, centre]
+    _add(form, inputs, centres, errors.T @ negatives)
+    _add(form, outputs, rows, errors @ vectors)
+
+
+@numba.njit(inline="always")
+def _taken(form: tuple, matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    taken = np.empty((len(rows), matrix.shape[1]), np.float32)
+    for place in range(len(rows)):
+        simd.store(taken, place, simd.load(form, matrix, rows[place]))
+    return taken
+
+
+@numba.njit(inline="always")
+def _add(form: tuple, matrix: np.ndarray, rows: np.ndarray, changes: np.ndarray) -> None:
+    for place in range(len(rows)):
+        simd.store(matrix, rows[place], simd.load(form, matrix, rows[place]) + simd.load(form, changes, place))
 
 
 @numba.njit(inline="always")
@@ -76,51 +98,52 @@ def _negative(noise: tuple, key: np.uint64, count: int) -> np.int64:
     )
 
 
+@numba.njit(cache=True)
+def _subsampled(text: tuple, keep: np.ndarray, key: np.uint64) -> tuple[np.ndarray, np.ndarray]:
+    """The words that are kept, in the order of training, and the number of each one's sentence."""
+    words, bounds, order = text
+    size, length = (bounds[order + 1] - bounds[order]).sum() + 1, 0
+    kept, sentences = np.empty(size, np.int64), np.empty(size, np.int64)
+    for sentence in order:
+        for token in range(bounds[sentence], bounds[sentence + 1]):
+            kept[length], sentences[length] = words[token], sentence
+            length += uniform(key, -1 - token) < keep[words[token]]
+    return kept[:length], sentences[:length]
+
+
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def _train(
     form: tuple, weights: tuple, text: tuple, keep: np.ndarray, noise: tuple, sizes: tuple, rates: tuple, key: np.uint64
 ) -> None:
-    inputs, outputs = weights
-    words, bounds, order = text
+    words, sentences = _subsampled(text, keep, key)
     window, n_negatives, n_outputs = sizes
-    n_slots, stride = 2 * window, int(n_outputs > 1)
-    rows, errors = np.zeros(n_slots * (n_negatives + 1), np.int64), np.zeros(n_slots * (n_negatives + 1), np.float32)
-    negatives = np.zeros((2, n_slots, n_negatives), np.int64)
-    sentence = np.zeros(np.diff(bounds).max() + 1, np.int64)
-    count, n_centres, current = 0, 0, 0
-    for done in range(len(order)):
-        rate = np.float32(rates[0] + (rates[1] - rates[0]) * done / len(order))
-        length = 0
-        for token in range(bounds[order[done]], bounds[order[done] + 1]):
-            count += 1
-            sentence[length] = words[token]
-            length += uniform(key, count) < keep[words[token]]
-        for middle in range(length):
-            # One set of negatives is in use while the next is drawn and fetched, a part with each centre.
-            turn = n_centres % _CENTRES_A_DRAW
-            current = 1 - current if turn == 0 else current
-            for slot in range(turn if n_centres else 0, n_slots, _CENTRES_A_DRAW if n_centres else 1):
-                for number in range(n_negatives):
-                    count += 1
-                    negatives[1 - current, slot, number] = _negative(noise, key, count) * n_outputs + slot * stride
-                    simd.prefetch(form, outputs, negatives[1 - current, slot, number])
-            if n_centres == 0:
-                negatives[current] = negatives[1 - current]
-            n_centres += 1
-            low, high = max(0, window - middle), min(n_slots, window + length - 1 - middle)
-            n = 0
-            for slot in range(low, high):
+    n_slots, stride, last = 2 * window, int(n_outputs > 1), len(words) - 1
+    seen, errors = np.zeros(n_slots, np.int64), np.zeros(n_slots, np.float32)
+    negatives = np.zeros(n_slots * n_negatives, np.int64)
+    pair_rates = np.zeros((len(negatives), _CENTRES_A_DRAW), np.float32)
+    for first in range(0, len(words), _CENTRES_A_DRAW):
+        rate = np.float32(rates[0] + (rates[1] - rates[0]) * first / len(words))
+        for number in range(len(negatives)):
+            word = _negative(noise, key, first * len(negatives) + number)
+            negatives[number] = word * n_outputs + number // n_negatives * stride
+        centres = words[first : first + _CENTRES_A_DRAW]
+        for turn in range(len(centres)):
+            middle, n_seen = first + turn, 0
+            # Rows are fetched a little before they are needed, and a few at a time.
+            simd.prefetch(form, weights[0], words[min(middle + 2, last)])
+            for number in range(turn, len(negatives), _CENTRES_A_DRAW):
+                simd.prefetch(form, weights[1], negatives[number])
+            for slot in range(n_slots):
                 other = middle + slot - window + (slot >= window)
-                rows[n] = sentence[other] * n_outputs + slot * stride
-                n += 1
-                if other + 1 < length:
-                    simd.prefetch(form, outputs, sentence[other + 1] * n_outputs + slot * stride)
-            for slot in range(low, high):
-                for number in range(n_negatives):
-                    rows[n] = negatives[current, slot, number]
-                    n += rows[n] != rows[slot - low]
-            simd.prefetch(form, inputs, sentence[min(middle + 1, length - 1)])
-            step(form, inputs, outputs, sentence[middle], rows, high - low, n, rate, errors)
+                simd.prefetch(form, weights[1], words[min(max(other + 1, 0), last)] * n_outputs + slot * stride)
+                is_there = 0 <= other <= last and sentences[other] == sentences[middle]
+                row = words[other] * n_outputs + slot * stride if is_there else -1
+                seen[n_seen] = row
+                n_seen += is_there
+                for number in range(slot * n_negatives, (slot + 1) * n_negatives):
+                    pair_rates[number, turn] = rate * np.float32(is_there & (negatives[number] != row))
+            step_towards(form, weights, centres[turn], seen[:n_seen], rate, errors)
+        step_away(form, weights, centres, negatives, pair_rates)
 
 
 @numba.njit(cache=True)
