@@ -23,7 +23,9 @@ def onnx_runtime(folder, cores, arithmetic):
     onnxruntime.disable_telemetry_events()
     path = folder / "fused.onnx"
     if not path.exists():
-        optimize_model(str(folder / "model.onnx"), "bert", num_heads=12, hidden_size=768).save_model_to_file(str(path))
+        optimize_model(
+            str(folder / "model.onnx"), "bert", num_heads=12, hidden_size=768, opt_level=0
+        ).save_model_to_file(str(path))
     if arithmetic == "int8":
         # Without the smaller range, sums overflow on AVX2.
         options = {"per_channel": True, "reduce_range": True, "extra_options": {"DefaultTensorType": 1}}

@@ -6,17 +6,19 @@ import numpy as np
 import pytest
 import sentencepiece
 import tokenizers
-import torch
 import transformers
 from huggingface_hub.errors import GatedRepoError
-from safetensors.torch import save_file
+from safetensors.numpy import save_file
 from texts import ENCODER, papers
 
 import diachrony as dy
-from diachrony.analyses.terms.encoding import choice, models
+from diachrony.analyses.terms.encoding import choice, models, networks
 from diachrony.analyses.terms.encoding.adapting import Adapter, default_adapter
 from diachrony.analyses.terms.encoding.encoder import Context, Encoder
 from diachrony.analyses.terms.encoding.models import Recipe
+
+torch = pytest.importorskip("torch", reason="transformers needs it to show what the vectors should be")
+torch_network = pytest.importorskip("diachrony.analyses.terms.encoding.torch_network")
 
 AWKWARD = "Le ﬁn\u200b café 😀 naïve:  the cur\u200brént\u00a0runs."
 SPAN = (AWKWARD.index("cur"), AWKWARD.index("\u00a0"))
@@ -79,6 +81,27 @@ def tiny_model(kind, folder):
     return folder
 
 
+@pytest.mark.parametrize("kind", ["Bert", "Roberta", "XLMRoberta", "Camembert", "DistilBert"])
+def test_our_network_gives_the_states_and_the_words_that_transformers_does(kind, tmp_path):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "max_position_embeddings": 66}
+    network = getattr(transformers, f"{kind}ForMaskedLM")(
+        getattr(transformers, f"{kind}Config")(vocab_size=330, **sizes)
+    )
+    for weight in network.parameters():
+        weight.data += torch.randn(weight.shape, generator=torch.Generator().manual_seed(weight.numel())) / 10
+    network.save_pretrained(tiny_model("bpe", tmp_path))
+    ours = Recipe(models.find_model(tmp_path), (0, 2, 3))
+    theirs = replace(ours, model=replace(ours.model, is_bert=False))
+    assert ours.model.is_bert
+    contexts = [Context(AWKWARD, (SPAN, (0, 2))), Context("the salt", ((4, 8),)), Context("the salt", ((0, 3), (3, 3)))]
+    found, expected = (np.concatenate(Encoder(each).encode(contexts)) for each in (ours, theirs))
+    assert found == pytest.approx(expected, abs=1e-3, nan_ok=True) and Encoder(ours).limit == Encoder(theirs).limit
+    batch, gaps = [[0, 9, 4, 20, 2], [0, 4, 2]], [np.array([2]), np.array([1])]
+    scores = network.eval()(torch.tensor(batch[:1])).logits[0, 2].detach().numpy()
+    for filler in (networks.filler_for(ours, Encoder(ours).tokenizer), torch_network.TorchFiller(theirs)):
+        assert filler.scores(batch, gaps)[0] == pytest.approx(scores, abs=1e-3)
+
+
 @pytest.mark.parametrize("kind", ["wordpiece", "bpe", "sentencepiece"])
 def test_subwords_align_even_in_an_overlong_context(kind, tmp_path):
     encoder = Encoder(Recipe(models.find_model(ENCODER if kind == "wordpiece" else tiny_model(kind, tmp_path)), (2,)))
@@ -88,7 +111,7 @@ def test_subwords_align_even_in_an_overlong_context(kind, tmp_path):
         Context(filler + AWKWARD + filler, (tuple(len(filler) + each for each in SPAN),)),
     ]
     for ids, inside in encoder.subwords(contexts):
-        letters = "".join(filter(str.isalpha, encoder.tokenizer.decode(np.array(ids)[inside[0]])))
+        letters = "".join(filter(str.isalpha, encoder.tokenizer.decode(np.array(ids)[inside[0]].tolist())))
         assert letters.replace("é", "e") == "current"
     assert len(ids) == (512 if kind == "wordpiece" else 64) and abs(np.flatnonzero(inside[0]).mean() - len(ids) / 2) < 2
     assert np.isfinite(encoder.encode(contexts)[1]).all()
@@ -134,16 +157,24 @@ def test_an_adapter_gives_the_vectors_of_its_base_with_the_changes_beside_it(rec
     random, module = torch.Generator().manual_seed(0), "encoder.layer.0.intermediate.dense"
     shapes = {f"{module}.down": (2, 128), f"{module}.up": (512, 2), "projection": (128, 5), "offset": (5,)}
     arrays = {name: torch.randn(shape, generator=random) / 10 for name, shape in shapes.items()}
-    save_file(arrays, tmp_path / "own.safetensors", {"base": ENCODER, "layers": "1", "cut": "0.5"})
+    save_file(
+        {name: each.numpy() for name, each in arrays.items()},
+        tmp_path / "own.safetensors",
+        {"base": ENCODER, "layers": "1", "cut": "0.5"},
+    )
     network, text = transformers.AutoModel.from_pretrained(recipe.model.folder), "The air burns."
     network.get_submodule(module).register_forward_hook(
         lambda _, given, output: output + given[0] @ arrays[f"{module}.down"].T @ arrays[f"{module}.up"].T
     )
-    states = network(**Encoder(recipe).tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states
+    states = network(
+        **models.load_tokenizer(recipe.model)(text, return_tensors="pt"), output_hidden_states=True
+    ).hidden_states
     expected = states[1][0, 2].detach() @ arrays["projection"] + arrays["offset"]
     model = models.find_model(tmp_path / "own.safetensors")
-    found = choice.targets(Recipe(model, models.choose_layers(model, "last4")), [Context(text, ((4, 7),))])
-    assert found[0] == pytest.approx(expected.numpy(), abs=1e-4) and model.identity != recipe.model.identity
+    for is_bert in (True, False):
+        adapted = Recipe(replace(model, is_bert=is_bert), models.choose_layers(model, "last4"))
+        assert choice.targets(adapted, [Context(text, ((4, 7),))])[0] == pytest.approx(expected.numpy(), abs=1e-4)
+    assert model.identity != recipe.model.identity
 
 
 def test_the_adapters_that_come_with_the_package_are_small():
@@ -154,8 +185,9 @@ def test_the_adapters_that_come_with_the_package_are_small():
 def test_xl_lexeme_gets_its_markers_and_the_mean_of_all_subwords(tmp_path):
     model = models.find_model(tiny_model("sentencepiece", tmp_path / "xl-lexeme"))
     encoder = Encoder(Recipe(model, models.choose_layers(model, "last4")))
-    tokens = [token for part in ("the ", "<t>", "salt", "</t>", " and") for token in encoder.tokenizer.tokenize(part)]
-    ids = torch.tensor([encoder.tokenizer.convert_tokens_to_ids(["<s>", *tokens, "</s>"])])
+    tokenizer = models.load_tokenizer(model)
+    tokens = [token for part in ("the ", "<t>", "salt", "</t>", " and") for token in tokenizer.tokenize(part)]
+    ids = torch.tensor([tokenizer.convert_tokens_to_ids(["<s>", *tokens, "</s>"])])
     expected = transformers.AutoModel.from_pretrained(model.folder)(ids).last_hidden_state[0].mean(dim=0)
     overlong = Context("the moon " * 99 + "salt" + " and" * 99, ((891, 895),))
     found = encoder.encode([Context("the salt and", ((4, 8),)), overlong])
@@ -187,7 +219,7 @@ def test_a_tokenizer_that_comes_as_a_sentencepiece_model_alone_is_loaded(tmp_pat
     transformers.XLMRobertaModel(transformers.XLMRobertaConfig(vocab_size=92, **sizes)).save_pretrained(tmp_path)
     encoder = Encoder(Recipe(models.find_model(tmp_path), (1,)))
     ((ids, inside),) = encoder.subwords([Context("the salt and the moon", ((4, 8),))])
-    assert encoder.tokenizer.decode(np.array(ids)[inside[0]]) == "salt"
+    assert encoder.tokenizer.decode(np.array(ids)[inside[0]].tolist()) == "salt"
 
 
 def test_a_gated_model_says_to_log_in(monkeypatch):

@@ -148,6 +148,9 @@ SMALL = {
 def test_a_command_that_runs_out_of_room_at_each_file_ends_the_same(verb, tmp_path, capsys):
     import resource
 
+    if verb == "adapt":
+        pytest.importorskip("torch")
+
     def run(folder, room):
         before = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room or before[0], before[1]))

@@ -38,6 +38,7 @@ def everything(folder, **where):
         dy.term(corpus, "current", model=ENCODER, shuffles=19, affinity_cap=0, heads=False, **where).timeline.select(
             "n_usages", "prt", "prt_p"
         ),
+        dy.senses(corpus, "current", model=ENCODER, shuffles=19, **where).usages.select("id", "sense"),
         dy.topics(corpus, topics=4, iterations=30, seeds=2, shuffles=19, **where).topics,
         dy.vectors(corpus, epochs=1, **where).timeline,
     ]
@@ -56,6 +57,6 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(cluster, tmp_pat
     threading.Thread(target=kill_a_worker_while_tagging, daemon=True).start()
     remote = everything(tmp_path / "remote", scheduler=address)
     assert workers[0].poll() is not None
-    assert client.run(lambda: sys.modules.keys() >= {"spacy", "torch", "numba"}).popitem()[1]
+    assert client.run(lambda: sys.modules.keys() >= {"spacy", "tokenizers", "numba"}).popitem()[1]
     for theirs, ours in zip(remote, everything(tmp_path / "local"), strict=True):
         assert_frame_equal(theirs, ours, rel_tol=1e-6)

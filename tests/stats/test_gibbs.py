@@ -21,7 +21,13 @@ def joint(words, documents, topics, alpha, beta, n_words):
     return total
 
 
-def test_the_kernel_samples_the_exact_posterior():
+@pytest.fixture(params=["rows", "lists"])
+def either_kernel(request, monkeypatch):
+    if request.param == "lists":
+        monkeypatch.setattr(gibbs, "_WIDEST_ROW", 0)
+
+
+def test_the_kernel_samples_the_exact_posterior(either_kernel):
     sampler = gibbs.Sampler(np.array([0, 1, 0, 2, 1], np.uint32), np.array([3, 5]), 3, 2, seed=0)
     sampler.alpha, seen, n = np.array([0.4, 1.3]), Counter(), 60_000
     for _ in range(n):
@@ -35,16 +41,22 @@ def test_the_kernel_samples_the_exact_posterior():
 
 
 @numba.njit
-def draws(form, weights, n):
-    return np.array([simd.draw(simd.load(form, weights, 0), np.float32((each + 0.5) / n)) for each in range(n)])
+def draws(form, weights, width, uniforms):
+    sums = np.empty((weights.shape[1], 16), np.float32)
+    for sixteen in uniforms:
+        gibbs.draw(form, weights, width, sums, sixteen)
+    return uniforms
 
 
 @pytest.mark.parametrize("width", [5, 30, 100])
 def test_draws_follow_the_weights_at_any_width(width):
-    weights = simd.matrix(1, width)
-    weights[0, :width] = np.random.default_rng(0).random(width) ** 4
-    found = np.bincount(draws(simd.shape(width), weights, 100_000), minlength=weights.shape[1]) / 100_000
-    assert found == pytest.approx(weights[0] / weights.sum(), abs=3e-5)
+    weights, n = simd.matrix(16, width), 100_000
+    weights[:, :width] = np.random.default_rng(0).random((16, width)) ** 4
+    drawn = draws(
+        simd.shape(width), weights, width, np.repeat((np.arange(n, dtype=np.float32)[:, None] + 0.5) / n, 16, 1)
+    )
+    found = np.array([np.bincount(each, minlength=weights.shape[1]) for each in drawn.T.astype(int)]) / n
+    assert found == pytest.approx(weights / weights.sum(axis=1, keepdims=True), abs=3e-5)
 
 
 ALPHA = np.array([0.6, 0.3, 0.1, 0.1, 0.1])
@@ -66,7 +78,7 @@ def trained(seed, partitions, threads=2):
     return sampler
 
 
-def test_planted_topics_and_their_prior_are_recovered():
+def test_planted_topics_and_their_prior_are_recovered(either_kernel):
     sampler = max((trained(seed, 8) for seed in range(3)), key=likelihood)
     confusion = sampler.by_word.reshape(5, 40, 5).sum(axis=1)
     assert confusion.max(axis=1).sum() / confusion.sum() > 0.97
@@ -82,5 +94,27 @@ def test_partitions_reach_the_serial_likelihood_within_the_spread_over_seeds():
     assert min(serial) <= np.median(parallel) <= max(serial) + np.ptp(serial)
 
 
-def test_the_number_of_threads_changes_nothing():
+def test_many_topics_go_on_from_their_assignments_as_if_never_stopped():
+    first, second = (gibbs.Sampler(*planted_text(), 200, 150, 0, threads=2) for _ in range(2))
+    start = first.topics.copy()
+    for _ in range(10):
+        first.sweep()
+    assert (first.topics != start).mean() > 0.9
+    second.assign(first.topics.copy())
+    second.iteration = first.iteration
+    for sampler in (first, second) * 3:
+        sampler.sweep()
+    assert np.array_equal(first.topics, second.topics) and np.array_equal(first.by_word, second.by_word)
+
+
+def test_fixed_topics_stay_and_are_found_in_new_documents(either_kernel):
+    words, ends = planted_text()
+    fixed = np.repeat(np.eye(5, dtype=np.uint32), 40, axis=0) * 100
+    sampler = gibbs.Sampler(words, ends, 200, 5, 0, fixed=fixed)
+    for _ in range(3):
+        sampler.sweep()
+    assert np.array_equal(sampler.by_word, fixed) and (sampler.topics == sampler.words // 40).mean() > 0.99
+
+
+def test_the_number_of_threads_changes_nothing(either_kernel):
     assert np.array_equal(trained(0, 8, threads=1).topics, trained(0, 8, threads=2).topics)

@@ -8,20 +8,26 @@ from diachrony.stats.shift import unit_length
 
 
 @numba.njit
-def step(form, inputs, outputs, rows, n_true, rate):
-    skipgram.step(form, inputs, outputs, 0, rows, n_true, len(rows), np.float32(rate), np.zeros(len(rows), np.float32))
+def step_towards(form, weights, rows):
+    skipgram.step_towards(form, weights, 0, rows, np.float32(0.1), np.zeros(len(rows), np.float32))
 
 
-def test_a_step_follows_the_gradient():
-    weights = np.random.default_rng(0).normal(0, 0.3, (6, 20))
-    inputs, outputs = simd.matrix(1, 20), simd.matrix(5, 20)
-    inputs[:, :20], outputs[:, :20] = weights[:1], weights[1:]
+@pytest.mark.parametrize("seen", [True, False])
+def test_a_step_follows_the_gradient(seen):
+    weights = np.random.default_rng(0).normal(0, 0.3, (7, 20))
+    inputs, outputs = simd.matrix(2, 20), simd.matrix(5, 20)
+    inputs[:, :20], outputs[:, :20] = weights[:2], weights[2:]
+    centres, rows = np.array([0] if seen else [0, 1, 0]), np.array([0, 1, 2, 3, 4, 1])
+    counted = np.ones((6, 1)) if seen else np.arange(18).reshape(6, 3) % 4 > 0
 
     def loss(flat):
-        rows = flat.reshape(6, 20)
-        return np.logaddexp(0, -np.array([1, 1, -1, -1, -1]) * (rows[1:] @ rows[0])).sum()
+        vectors = flat.reshape(7, 20)
+        return (np.logaddexp(0, (-1 if seen else 1) * vectors[2 + rows] @ vectors[centres].T) * counted).sum()
 
-    step(simd.shape(20), inputs, outputs, np.arange(5), 2, 0.1)
+    if seen:
+        step_towards(simd.shape(20), (inputs, outputs), rows)
+    else:
+        skipgram.step_away(simd.shape(20), (inputs, outputs), centres, rows, counted * np.float32(0.1))
     moved = np.vstack([inputs, outputs])[:, :20] - weights
     assert moved.ravel() / 0.1 == pytest.approx(-approx_fprime(weights.ravel(), loss), abs=2e-3)
 

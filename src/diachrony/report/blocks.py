@@ -14,7 +14,7 @@ from diachrony.inference.chance import Testing
 
 MOST_GROUPS_SHOWN = 8
 FILLED = "Filled points lie beyond it (q < .05, among authors too where they are named)."
-BAND_CAPTION = f"The grey band and dashed line show what chance alone would draw. {FILLED}"
+BAND_CAPTION = f"The dashed floor and its grey band show what chance alone would draw. {FILLED}"
 
 
 @dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from diachrony.corpus.executor import run_threads
+from diachrony.corpus import executor
 from diachrony.corpus.search import index
 from diachrony.corpus.search.index import Flag
 from diachrony.corpus.standard.corrections import DEBRIS, LEFT_OUT
@@ -53,23 +53,26 @@ def _text(store: Store) -> Text:
     return Text(forms.names, form, opens, is_open, store.documents["n_tokens"].to_numpy(), store.manifest.language)
 
 
+def _heads_in_lines(job: tuple[Path, pl.DataFrame]) -> list[tuple[int, int]]:
+    """For some documents in the folder of their shard."""
+    folder, documents = job
+    heads = find_heads(read_checked(folder / "texts.parquet", ["text"])["text"].gather(documents["shard_row"]))
+    if heads.is_empty():
+        return []
+    starts, found = read_checked(folder / "tokens.parquet", ["start"])["start"].to_numpy(), []
+    for row, start, end in heads.rows():
+        place, first, size = (documents[name][row] for name in ("place", "first_token", "n_tokens"))
+        low, high = np.searchsorted(starts[first : first + size], [start, end]).tolist()
+        found.append((place + low, high - low))
+    return found
+
+
 def _heads(store: Store, text: Text) -> tuple[np.ndarray, np.ndarray]:
     """The place and the number of tokens of each running head."""
-
-    def in_shard(documents: pl.DataFrame) -> list[tuple[int, int]]:
-        folder = store.shard(documents["shard"][0])
-        heads = find_heads(read_checked(folder / "texts.parquet", ["text"])["text"].gather(documents["shard_row"]))
-        if heads.is_empty():
-            return []
-        starts, found = read_checked(folder / "tokens.parquet", ["start"])["start"].to_numpy(), []
-        for row, start, end in heads.rows():
-            place, first, size = (documents[name][row] for name in ("place", "first_token", "n_tokens"))
-            low, high = np.searchsorted(starts[first : first + size], [start, end]).tolist()
-            found.append((place + low, high - low))
-        return found
-
     shards = store.documents.select("shard", "shard_row", "first_token", "n_tokens", place=text.bounds[:-1])
-    in_lines = [each for part in run_threads(in_shard, shards.partition_by("shard")) for each in part]
+    jobs = [(store.shard(each["shard"][0]), each) for each in shards.partition_by("shard")]
+    spread = executor.run if executor.on_cluster() else executor.run_threads
+    in_lines = [each for part in spread(_heads_in_lines, jobs) for each in part]
     found = pl.concat([pl.DataFrame(in_lines, _SPANS, orient="row"), find_numbered_heads(text).cast(_SPANS)])
     places = np.unique(ranges(found["place"].to_numpy(), found["size"].to_numpy()))
     first = np.flatnonzero((np.diff(places, prepend=-2) > 1) | np.isin(places, text.bounds))
