@@ -33,9 +33,9 @@ def quality(vectors, folder, classes):
 if __name__ == "__main__":
     texts = corpus("philtrans")
     vocabulary = chain_words(texts, 5)
-    numbers, names = numbering(texts, "word", vocabulary), vocabulary.to_list()
+    numbers, names = numbering(texts, "standard", vocabulary), vocabulary.to_list()
     words, bounds = sentences_of(texts, numbers)
-    tagged = pl.DataFrame({"word": numbers[texts.column("word").ids], "class": texts.column("pos").ids}).filter(
+    tagged = pl.DataFrame({"word": numbers[texts.column("standard").ids], "class": texts.column("pos").ids}).filter(
         pl.col("word") >= 0
     )
     classes = tagged.group_by("word").agg(pl.col("class").mode().min()).sort("word")["class"].to_numpy()

@@ -1,5 +1,4 @@
 import os
-import platform
 import subprocess
 import sys
 
@@ -7,10 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from llvmlite import binding
+from llvmlite import binding, ir
 from scipy.linalg import hadamard
 
-from diachrony.stats import int8
+from diachrony.stats import int8, int8_tiles
+
+pytestmark = pytest.mark.skipif(not int8_tiles.KIND, reason="This processor has no fast product of bytes")
 
 
 def relative_error(weight, inputs, examples):
@@ -36,34 +37,37 @@ def test_no_sum_overflows_where_inputs_and_weights_point_the_same_way():
     assert relative_error(rows, rows, np.vstack([np.ones(128), -np.ones(128)])) < 0.03
 
 
-ON_ANOTHER_PROCESSOR = """
+HELD_TO_AVX2 = """
 import sys
 import numpy as np
 from diachrony.stats import int8, int8_tiles
 weight, inputs = np.random.default_rng(0).normal(size=(2, 64, 256)).astype(np.float32)
-np.save(sys.argv[1] + "/product.npy", int8.Linear(weight, weight[:, 0], inputs)(inputs))
-open(sys.argv[1] + "/product.ll", "w").write(*int8._product.inspect_llvm().values())
-print(int8_tiles.KIND)
+np.save(sys.argv[1], int8.Linear(weight, weight[:, 0], inputs)(inputs))
+assert int8_tiles.KIND == "twos" and int8_tiles.COLUMNS == 16
 """
 
 
-def product_with(features, folder):
-    folder.mkdir()
-    environment = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(folder)}
-    kind = subprocess.check_output([sys.executable, "-c", ON_ANOTHER_PROCESSOR, folder], env=os.environ | environment)
-    return kind.decode().strip(), np.load(folder / "product.npy")
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="It runs x86's instructions")
-def test_the_portable_product_is_this_processors_and_uses_arms_dot_product(tmp_path):
+@pytest.mark.skipif(int8_tiles.KIND == "arm", reason="It runs x86's instructions")
+def test_avx2_alone_gives_this_processors_product(tmp_path):
+    held = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", HELD_TO_AVX2, tmp_path / "product.npy"], env=os.environ | held, check=True)
     weight, inputs = np.random.default_rng(0).normal(size=(2, 64, 256)).astype(np.float32)
-    kind, portable = product_with("+sse2", tmp_path / "portable")
-    # Without a fused multiplication, a number may now and then round the other way.
-    difference = np.abs(portable - int8.Linear(weight, weight[:, 0], inputs)(inputs))
-    assert kind == "portable" and np.median(difference) < 1e-4 and difference.max() < 0.5
+    assert np.array_equal(np.load(tmp_path / "product.npy"), int8.Linear(weight, weight[:, 0], inputs)(inputs))
+
+
+@pytest.mark.parametrize(
+    ("kind", "triple", "processor", "instruction"),
+    [("arm", "arm64-apple-darwin", "apple-m1", "sdot"), ("fours", "x86_64-linux-gnu", "alderlake", "vpdpbusd")],
+)
+def test_a_step_compiles_for_other_processors(kind, triple, processor, instruction, monkeypatch):
+    sums = ir.VectorType(ir.IntType(32), 8)
+    for name, value in {"KIND": kind, "_LANES": 8, "_SUMS": sums, "_BYTES": ir.VectorType(ir.IntType(8), 32)}.items():
+        monkeypatch.setattr(int8_tiles, name, value)
+    function = ir.Function(ir.Module(), ir.FunctionType(sums, [sums] * 3), "step")
+    builder = ir.IRBuilder(function.append_basic_block())
+    builder.ret(int8_tiles._added(builder, *function.args))
+    function.module.triple = triple
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
-    arm = binding.Target.from_triple("arm64-apple-darwin").create_target_machine(cpu="apple-m1")
-    module = binding.parse_assembly((tmp_path / "portable/product.ll").read_text())
-    module.triple, module.data_layout = arm.triple, str(arm.target_data)
-    assert arm.emit_assembly(module).count("sdot") >= 24
+    machine = binding.Target.from_triple(triple).create_target_machine(cpu=processor)
+    assert instruction in machine.emit_assembly(binding.parse_assembly(str(function.module)))

@@ -4,7 +4,7 @@ All three kinds give the same integers:
 
 - `fours`: x86 with VNNI adds four products to a 32-bit sum in one instruction.
 - `twos`: x86 with AVX2 adds two products to a 16-bit sum in two. `int8.py` scales the numbers so that these sums fit.
-- `portable`: LLVM's own partial sum, which is one instruction on ARM processors with dot products.
+- `arm`: ARM's dot product, which Apple's processors have too, does the same as VNNI.
 
 x86 takes one factor without a sign, so inputs are raised by `OFFSET`, and each sum starts from what makes up for that.
 """
@@ -18,12 +18,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from diachrony.stats.simd import call, matrix, spread
+from diachrony.stats.simd import call, matrix, spread, take
 
 _FEATURES = set((numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(","))
 _HAS_VNNI = not _FEATURES.isdisjoint({"+avx512vnni", "+avxvnni"})
-KIND = "fours" if _HAS_VNNI else "twos" if "+avx2" in _FEATURES else "portable"
-IS_FAST = KIND != "portable" or "+dotprod" in _FEATURES
+_KINDS = {"fours": _HAS_VNNI, "twos": "+avx2" in _FEATURES, "arm": "+dotprod" in _FEATURES}
+KIND = next((kind for kind, is_there in _KINDS.items() if is_there), None)
 _LANES = 16 if ("+avx512vnni" if _HAS_VNNI else "+avx512bw") in _FEATURES else 8
 
 # A tile has so many rows and columns of the product. A block has so many inputs, with one scale, in steps of four.
@@ -31,7 +31,7 @@ ROWS, COLUMNS, BLOCK = 6, 2 * _LANES, 128
 STEPS = BLOCK // 4
 # Two products of 2 * LARGEST and LARGEST fit 16 bits.
 LARGEST = 90
-OFFSET = 0 if KIND == "portable" else LARGEST
+OFFSET = 0 if KIND == "arm" else LARGEST
 
 _SUMS, _FLOATS = ir.VectorType(ir.IntType(32), _LANES), ir.VectorType(ir.FloatType(), _LANES)
 _HALVES, _BYTES = ir.VectorType(ir.IntType(16), 2 * _LANES), ir.VectorType(ir.IntType(8), 4 * _LANES)
@@ -61,9 +61,13 @@ def _added(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
         name = "llvm.x86.avx2.pmadd.ub.sw" if _LANES == 8 else "llvm.x86.avx512.pmaddubs.w.512"
         halves = builder.add(builder.bitcast(sums, _HALVES), call(builder, name, _HALVES, inputs, weights))
         return builder.bitcast(halves, _SUMS)
-    wide = ir.VectorType(ir.IntType(32), 4 * _LANES)
-    products = builder.mul(builder.sext(inputs, wide), builder.sext(weights, wide))
-    return call(builder, f"llvm.vector.partial.reduce.add.v{_LANES}i32.v{4 * _LANES}i32", _SUMS, sums, products)
+    # ARM's registers hold four lanes.
+    parts = []
+    for first in (0, 4):
+        factors = (take(builder, each, range(4 * first, 4 * first + 16)) for each in (inputs, weights))
+        own = take(builder, sums, range(first, first + 4))
+        parts.append(call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", own.type, own, *factors))
+    return builder.shuffle_vector(*parts, ir.Constant(_SUMS, list(range(8))))
 
 
 def _as_floats(builder: Any, sums: Any) -> Any:

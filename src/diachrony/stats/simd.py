@@ -56,13 +56,13 @@ def _integers(values: Any) -> ir.Constant:
     return ir.Constant(ir.VectorType(_INT, len(values)), list(values))
 
 
-def _take(builder: Any, vector: Any, places: Any) -> Any:
+def take(builder: Any, vector: Any, places: Any) -> Any:
     """The entries at `places`. A place past the end gives zero."""
     return builder.shuffle_vector(vector, ir.Constant(vector.type, None), _integers(places))
 
 
 def spread(builder: Any, value: Any, width: int) -> Any:
-    return _take(
+    return take(
         builder, builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, _INT(0)), [0] * width
     )
 
@@ -101,7 +101,7 @@ def _greater(builder: Any, first: Any, second: Any) -> Any:
 
 def _folded(builder: Any, piece: Any, join: Callable[[Any, Any], Any]) -> Any:
     while (half := piece.type.count // 2) >= 1:
-        piece = join(_take(builder, piece, range(half)), _take(builder, piece, range(half, 2 * half)))
+        piece = join(take(builder, piece, range(half)), take(builder, piece, range(half, 2 * half)))
     return builder.extract_element(piece, _INT(0))
 
 
@@ -237,7 +237,7 @@ def hadamard(_: Any, row: Any) -> Any:
             for number, piece in enumerate(pieces):
                 places = range(number * LANES, (number + 1) * LANES)
                 signs = ir.Constant(_PIECE, [-1.0 if place & step else 1.0 for place in places])
-                partners = _take(builder, pieces[number ^ step // LANES], [(place ^ step) % LANES for place in places])
+                partners = take(builder, pieces[number ^ step // LANES], [(place ^ step) % LANES for place in places])
                 turned.append(_multiply_add(builder, piece, signs, partners))
             pieces = turned
         return _row(builder, pieces)

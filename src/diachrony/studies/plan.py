@@ -27,8 +27,10 @@ _ALIASES = {
     "topic": ["topics"],
 }
 # Seconds for one core of a laptop, for a million tokens or for one usage.
-_COUNTING, _TAGGING, _ENCODING, _SAMPLING, _SKIP_GRAM = 0.6, 30.0, 0.04, 8.0, 10.0
+_COUNTING, _TAGGING, _ENCODING, _SAMPLING, _SKIP_GRAM = 0.6, 9.0, 0.03, 6.0, 8.0
 TRACED_FINDS = 2
+# A scan takes as long as it has candidates, and a small corpus has few words that are common enough to pass.
+_TOKENS_A_CANDIDATE, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 250_000, 8, 30
 _TESTING = ("by", "adjust", "shuffles", "shuffle_by", "seed")
 _CURVES = (*_TESTING, "period", "min_documents")
 
@@ -149,16 +151,11 @@ def plan(corpus: Corpus, sections: Sequence[str], terms: Sequence[str], max_usag
             )
         elif section == "scan":
             traces_finds = not terms and "terms" in sections
-            usages = min(8000, corpus.n_tokens // 300) * (1.2 if traces_finds else 0.6)
-            steps.append(
-                Step(
-                    section,
-                    "Words that changed",
-                    "scan",
-                    counting + usages * _ENCODING,
-                    (*_TESTING, "period", "model", "precision"),
-                )
-            )
+            candidates = min(max(corpus.n_tokens // _TOKENS_A_CANDIDATE, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
+            usages = min(candidates * 250, corpus.n_tokens // 300) * (1.2 if traces_finds else 0.6)
+            shared = (*_TESTING, "period", "model", "precision")
+            seconds, options = counting + usages * _ENCODING, {"candidates": candidates}
+            steps.append(Step(section, "Words that changed", "scan", seconds, shared, options=options))
         elif section == "style":
             steps.append(Step(section, "Style", "style", 3 * counting + tagging_time, _CURVES))
             tagging_time = 0

@@ -54,7 +54,7 @@ def candidates(model: Model, device: str) -> list[str]:
     if model.width < _LEAST_WIDTH:
         return []
     if model.is_bert:
-        return ["int8"] if int8_tiles.IS_FAST else []
+        return ["int8"] if int8_tiles.KIND else []
     return ["bfloat16"] if torch_network.has_bfloat16() else []
 
 
