@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from importlib import metadata
 from typing import Any
 
 import jinja2
+import polars as pl
 from markupsafe import Markup
 lazy import vl_convert
 
+from diachrony.corpus.store.files import cache_folder
+from diachrony.corpus.store.integrity import cached_frame
 from diachrony.report import cells
 from diachrony.report.blocks import Section
 from diachrony.report.overview import Chapter, overview
@@ -32,7 +36,9 @@ def templates() -> jinja2.Environment:
 @cache
 def chart_script() -> str:
     """Vega and Vega-Lite, from the copy inside vl-convert, so that pages need no network."""
-    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    # Bundling them takes seconds.
+    path = cache_folder() / "scripts" / f"vega-{metadata.version('vl-convert-python')}.parquet"
+    bundle = cached_frame(path, lambda: pl.DataFrame([[vl_convert.javascript_bundle()]])).item()  # type: ignore[call-arg]
     return re.sub(r"<(?=/script|!--)", r"\\x3c", bundle, flags=re.IGNORECASE)
 
 
