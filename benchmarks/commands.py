@@ -23,12 +23,14 @@ def jobs(source, folder):
     corpus = folder / "corpus"
     yield "ingest", [source], {"out": corpus}
     yield "info", [corpus], {}
+    yield "spellings", [corpus], {}
     yield "concordance", [corpus, "air"], {"limit": 25}
     yield "frequency", [corpus, "air"], {}
     yield "collocates", [corpus, "air"], {}
     yield "entropy", [corpus], {}
     for unit in ("word", "lemma", "pos3"):
         yield "divergence", [corpus], {"unit": unit}
+    yield "style", [corpus], {}
     yield "compare", [corpus, "1770..1789", "1790..1809"], {}
     yield "term", [corpus, "mercury"], {}
     yield "senses", [corpus, "mercury"], {}

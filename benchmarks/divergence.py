@@ -1,5 +1,7 @@
 """The divergence curve with its features on the Royal Society Corpus, beside a plain scikit-learn and SciPy script."""
 
+import tempfile
+
 import numpy as np
 import polars as pl
 from common import SOURCES, command, corpus, data, table, timed
@@ -42,25 +44,21 @@ def plain_script(years, counts, shuffles=0, dates=None):
 if __name__ == "__main__":
     path = corpus("rsc").path
     dy.divergence(path, unit="word")  # Neither side is timed while it loads its libraries.
+    with tempfile.TemporaryDirectory() as folder:
+        from_files = timed(lambda: dy.divergence(dy.ingest(data(SOURCES["rsc"]), out=folder), unit="word", shuffles=0))[
+            0
+        ]
     bare, result = timed(dy.divergence, path, unit="word", shuffles=0)
     floors = timed(dy.divergence, path, unit="word")[0]
     counting, (years, counts) = timed(counted)
     script, curve = timed(plain_script, years, counts)
-    one_shuffle = (timed(plain_script, years, counts, 3)[0] - script) / 3
-    with_floors = counting + script + 199 * one_shuffle
-    table(
-        ["divergence, words", "Diachrony (s)", "script (s)", "lead"],
-        [
-            ("curve and features", bare, counting + script, (counting + script) / bare),
-            ("the same, with the script's counting left out", bare, script, script / bare),
-            (
-                "with floors from 199 draws (the script's scaled up from 3 shuffles)",
-                floors,
-                with_floors,
-                with_floors / floors,
-            ),
-        ],
-    )
+    with_floors = script + 199 * (timed(plain_script, years, counts, 3)[0] - script) / 3
+    rows = [
+        ("from files to the curve and its features", from_files, counting + script),
+        ("from stored counts", bare, script),
+        ("the same with floors from 199 draws (the script's scaled up from 3)", floors, with_floors),
+    ]
+    table(["divergence, words", "Diachrony (s)", "script (s)", "lead"], [(*row, row[2] / row[1]) for row in rows])
     agreement = np.corrcoef(result.timeline["future"], [value for value, _ in curve.values()])[0, 1]
     print(f"The two curves correlate {agreement:.3f}.")
     times = [command("divergence", path, "--unit", "word")[0] for _ in range(7)]

@@ -1,10 +1,11 @@
 """Time for each token, and memory, at a publisher's size and at a tenth of it.
 
 The corpora are built from the Royal Society's texts. In each further copy, a share of the longer words gets an ending
-of its own, so that the vocabulary keeps growing.
+of its own, so that the vocabulary keeps growing. `python scale.py study` runs a whole study too, which takes hours.
 """
 
 import shutil
+import sys
 
 import numpy as np
 import polars as pl
@@ -62,6 +63,8 @@ def run(n_tokens, n_documents):
         "concordance": command("concordance", corpus, "of the", "--sort", "right"),
         "divergence": command("divergence", corpus, "--unit", "word"),
     }
+    if "study" in sys.argv:
+        jobs["study"] = command("study", corpus, "--term", "mercury", "--out", folder / "study")
     opened = dy.open(corpus)
     size = f"{len(opened):,} documents, {opened.n_tokens:,} tokens, {len(opened.column('word').names):,} types"
     shutil.rmtree(folder)

@@ -1,4 +1,4 @@
-"""A term's statistics on made-up vectors: PRT's draws beside a NumPy loop, and all of them at the paper's size."""
+"""A term's statistics on made-up vectors: PRT's test beside the same in plain NumPy, and all of them at the paper's size."""
 
 import resource
 import shutil
@@ -26,23 +26,25 @@ def usage_vectors(n, random):
     return 2 + centres[random.integers(20, size=n)] + random.standard_normal((n, 768), np.float32)
 
 
-def numpy_loop(vectors, n_first, shuffles, random):
-    values = np.empty(shuffles)
-    for number in range(shuffles):
-        shuffled = vectors[random.permutation(len(vectors))]
-        first, second = shuffled[:n_first].mean(axis=0), shuffled[n_first:].mean(axis=0)
-        values[number] = np.linalg.norm(first) * np.linalg.norm(second) / (first @ second)
-    return values
+def plain_numpy(vectors, document, later, random):
+    """The p-value of flipping the signs of documents, from their table of products, a thousand draws at a time."""
+    centred = (vectors - vectors.mean(axis=0)) * np.where(later, 1 / later.sum(), -1 / (~later).sum())[:, None]
+    sums = np.add.reduceat(centred, np.flatnonzero(np.diff(document, prepend=-1))).astype(np.float32)
+    products, hits = sums @ sums.T, 0
+    np.fill_diagonal(products, 0)
+    for _ in range(SHUFFLES // 1000):
+        signs = (random.integers(2, size=(1000, len(sums)), dtype=np.int8) * 2 - 1).astype(np.float32)
+        hits += (np.einsum("sd,sd->s", signs @ products, signs) >= products.sum()).sum()
+    return (hits + 1) / (SHUFFLES + 1)
 
 
 def shuffling(n_usages, n_documents, random):
     vectors, document = usage_vectors(n_usages, random), np.sort(random.integers(n_documents, size=n_usages))
     later = document >= n_documents // 2
-    ours = timed(
-        lambda: compare_usages(prt(vectors, later), later, Chance(document, None, SHUFFLES, 0, later), random)
-    )[0]
-    loop = timed(numpy_loop, vectors, int((~later).sum()), SHUFFLES // 10, random)[0] * 10
-    return f"{n_usages:,} usages in {n_documents} documents", ours, loop, loop / ours
+    chance = Chance(document, None, SHUFFLES, 0, later)
+    ours, test = timed(lambda: compare_usages(prt(vectors, later), later, chance, random))
+    plain, p = timed(plain_numpy, vectors, document, later, random)
+    return f"{n_usages:,} usages in {n_documents} documents", ours, plain, plain / ours, f"{test.p:.3f} / {p:.3f}"
 
 
 def paper_size(random):
@@ -73,5 +75,5 @@ def paper_size(random):
 if __name__ == "__main__":
     random = np.random.default_rng(0)
     rows = [shuffling(*size, random) for size in ((1144, 181), (2600, 850))]
-    table(["100,000 draws for PRT", "Diachrony (s)", "NumPy loop (s, scaled up from 10,000)", "lead"], rows)
+    table(["100,000 draws for PRT", "Diachrony (s)", "NumPy (s)", "lead", "p"], rows)
     paper_size(random)

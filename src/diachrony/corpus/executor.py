@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 from weakref import WeakSet
@@ -148,7 +149,10 @@ def run[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
     if len(first) < 2 or n_workers() == 1:
-        yield from map(function, chain(first, jobs))
+        for job in chain(first, jobs):
+            with _one_native_thread():
+                outcome = function(job)
+            yield outcome
         return
     try:
         yield from _in_order(_local_pool(), function, chain(first, jobs), 3 * n_workers())
@@ -159,10 +163,15 @@ def run[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -
         ) from error
 
 
-@cache
-def _native_pools() -> Any:
-    """Looking for the thread pools of BLAS and its like takes long, so it is done once."""
+@lru_cache(maxsize=1)
+def _native_pools(n_modules: int) -> Any:
+    """Looking for the thread pools of BLAS and its like takes long, so it is done again only after an import."""
     return ThreadpoolController()
+
+
+def _one_native_thread() -> Any:
+    """As in a worker. Threads that share one product spin while they wait, and their number can change its rounding."""
+    return _native_pools(len(sys.modules)).limit(limits=1)
 
 
 def run_threads[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
@@ -174,5 +183,5 @@ def run_threads[Job, Outcome](function: Callable[[Job], Outcome], jobs: Iterable
         yield from map(function, jobs)
         return
     pool = ThreadPoolExecutor(n_workers(), initializer=_in_thread.set, initargs=(True,))
-    with _native_pools().limit(limits=1), pool:
+    with _one_native_thread(), pool:
         yield from _in_order(pool, function, jobs, 2 * n_workers())

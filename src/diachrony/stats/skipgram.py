@@ -10,6 +10,7 @@ lazy from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
+import scipy.linalg  # noqa: F401 - Numba multiplies with SciPy's BLAS, whose threads can be limited once it is loaded
 
 from diachrony.stats import simd
 from diachrony.stats.streams import scrambled, stream, uniform
