@@ -2,7 +2,8 @@
 
     python study.py now [RELEASE] [busy]
 
-RELEASE is the `src` folder of that release, as `git archive 3ce222f src` gives it. Models must be on the machine already.
+RELEASE is the `src` folder of that release, as `git archive 3ce222f src` gives it.
+Models must be on the machine already.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""A term's statistics on made-up vectors: PRT's test beside the same in plain NumPy, and all of them at the paper's size."""
+"""A term's statistics on made-up vectors: PRT's test beside plain NumPy's, and all at the paper's size."""
 
 import resource
 import shutil
