@@ -6,6 +6,7 @@ from texts import ENCODER, papers
 
 import diachrony as dy
 from diachrony.progress import Silent, listening
+from diachrony.report import page
 
 
 class Titles(Silent):
@@ -54,6 +55,13 @@ def test_whatever_shapes_a_section_has_it_made_again(again, tmp_path):
     (study.corpus.path / "names/spellings.csv").write_text("printed,standard\noxygen,azote\n")
     assert again()[1] == BOTH
     assert again("entropy")[1] == [] and not (study.folder / "words").exists()
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing(again, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("DIACHRONY_CACHE", str(tmp_path / "file/cache"))
+    page.chart_script.cache_clear()
+    assert "vega" in again("entropy")[0].report.read_text()
 
 
 def test_a_new_name_or_term_costs_only_its_own_section(again):

@@ -1,6 +1,6 @@
 """Run a study's sections one by one, rewriting the report after each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -81,28 +81,29 @@ class Study:
                 return plan.plan(self.corpus, ["terms"], self._finished["scan"].finds[: plan.TRACED_FINDS], most)
             return []
 
-        self._for_each_unfinished(self._take_over, following)
+        for step in self._unfinished(following):
+            if finished := self._shelf.take(step, self._options(step)):
+                self._finished[step.key] = finished
         seconds = plan.seconds([step for step in self._steps if step.key not in self._finished])
         say(f"Studying {describe(self.corpus)}. Estimated time: {duration(seconds)}.")
         if self._finished:
             say(f"Unchanged since the last run: {len(self._finished)} of {len(self._steps)} sections.")
         say(f"{self.report} is rewritten after each section.")
         self._remove_earlier_sections()
+        for step in self._unfinished(following):
+            self._write()
+            self._run_step(step)
         self._write()
-        self._for_each_unfinished(self._run_step, following, then=self._write)
         return self
 
-    def _for_each_unfinished(
-        self, work: Callable[[Step], None], following: Callable[[Step], list[Step]], then: Callable[[], object] = tuple
-    ) -> None:
-        """`following` gives the steps that a step's outcome adds after it."""
+    def _unfinished(self, following: Callable[[Step], list[Step]]) -> Iterator[Step]:
+        """In the order of work. Once a step is dealt with, those that `following` gives for it come next."""
         waiting = sorted(self._steps, key=lambda step: step.key not in _FIRST)
         while waiting:
             if (step := waiting.pop(0)).key not in self._finished:
-                work(step)
+                yield step
                 added, place = following(step), self._steps.index(step) + 1
                 self._steps[place:place], waiting[:0] = added, added
-                then()
 
     def _check(self) -> None:
         """A mistyped option would fail every section alike, so it stops the study at once."""
@@ -128,10 +129,6 @@ class Study:
         if step.key not in self._results:
             self._results[step.key] = VERBS[step.verb](self.corpus, *step.arguments, **self._options(step))
         return self._results[step.key]
-
-    def _take_over(self, step: Step) -> None:
-        if finished := self._shelf.take(step, self._options(step)):
-            self._finished[step.key] = finished
 
     def _run_step(self, step: Step) -> None:
         say(f"{step.title} ...")

@@ -11,8 +11,7 @@ import polars as pl
 from markupsafe import Markup
 lazy import vl_convert
 
-from diachrony.corpus.store.files import cache_folder
-from diachrony.corpus.store.integrity import cached_frame
+from diachrony.corpus.store.integrity import cached_for_user
 from diachrony.report import cells
 from diachrony.report.blocks import Section
 from diachrony.report.overview import Chapter, overview
@@ -37,8 +36,8 @@ def templates() -> jinja2.Environment:
 def chart_script() -> str:
     """Vega and Vega-Lite, from the copy inside vl-convert, so that pages need no network."""
     # Bundling them takes seconds.
-    path = cache_folder() / "scripts" / f"vega-{metadata.version('vl-convert-python')}.parquet"
-    bundle = cached_frame(path, lambda: pl.DataFrame([[vl_convert.javascript_bundle()]])).item()  # type: ignore[call-arg]
+    name = f"scripts/vega-{metadata.version('vl-convert-python')}"
+    bundle = cached_for_user(name, lambda: pl.DataFrame([[vl_convert.javascript_bundle()]])).item()  # type: ignore[call-arg]
     return re.sub(r"<(?=/script|!--)", r"\\x3c", bundle, flags=re.IGNORECASE)
 
 

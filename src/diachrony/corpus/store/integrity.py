@@ -6,13 +6,14 @@ A table that stands alone carries Parquet's own checksums. A folder of derived f
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 lazy import pyarrow.parquet as pq
 
-from diachrony.corpus.store.files import atomically, key_of_files, remove
+from diachrony.corpus.store.files import atomically, cache_folder, key_of_files, remove
 from diachrony.errors import DiachronyError
 from diachrony.progress import say
 
@@ -121,6 +122,15 @@ def cached_frame(path: Path, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
     table = make()
     write_checked(table, path)
     return table
+
+
+def cached_for_user(name: str, make: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    """A table that belongs to no corpus. Where the user's cache cannot be written, it is made each time."""
+    made = cache(make)
+    try:
+        return cached_frame(cache_folder() / f"{name}.parquet", made)
+    except OSError:
+        return made()
 
 
 def read_rows(path: Path, columns: list[str], rows: np.ndarray) -> pl.DataFrame:

@@ -69,7 +69,7 @@ class UsageVectors:
 
     def __init__(self, corpus: Corpus, recipe: Recipe, contexts: Sequence[Context], *, words: bool) -> None:
         self.recipe, self._language = recipe, corpus.language if words else None
-        name = key(recipe.model.identity, recipe.layers, recipe.arithmetic, self._language)
+        name = key(recipe.model.identity, recipe.layers, recipe.rounding, self._language)
         self._folder = corpus.store.layer("usages", name)
         self.keys = [context.key for context in contexts]
         self._wanted = pl.DataFrame({"key": self.keys}, schema={"key": pl.String}).with_row_index("usage")

@@ -41,7 +41,7 @@ def choose_recipe(corpus: Corpus, model: str | None, layers: str | int, precisio
     for arithmetic in candidates(found, exact.device):
         fast = replace(exact, arithmetic=arithmetic)
         path = corpus.store.layer(
-            "usages", f"probe-{key(found.identity, fast.layers, arithmetic, fast.device)}.parquet"
+            "usages", f"probe-{key(found.identity, fast.layers, fast.rounding, fast.device)}.parquet"
         )
         if cached_frame(path, partial(_probe, corpus, exact, fast))["mean_cosine"].item() >= FAITHFUL:
             return fast

@@ -66,6 +66,11 @@ class Recipe:
     arithmetic: str = "float32"
     device: str = "cpu"
 
+    @property
+    def rounding(self) -> str:
+        """What vectors are stored under. Those of two ways of making integers differ a little, and must not mix."""
+        return "int8 in blocks" if self.arithmetic == "int8" else self.arithmetic
+
 
 def _unloadable(name: str, reason: object) -> DiachronyError:
     first_line = next((line for line in str(reason).splitlines() if line.strip()), type(reason).__name__)

@@ -6,8 +6,8 @@ import polars as pl
 lazy from tokenizers import Encoding, Tokenizer
 
 from diachrony.analyses.terms.encoding.models import Model, load_tokenizer
-from diachrony.corpus.store.files import cache_folder, key
-from diachrony.corpus.store.integrity import cached_frame
+from diachrony.corpus.store.files import key
+from diachrony.corpus.store.integrity import cached_for_user
 
 
 class Subwords:
@@ -20,9 +20,7 @@ class Subwords:
             return pl.DataFrame([{"tokenizer": built.backend_tokenizer.to_str(), **special}])
 
         name = key(model.identity, metadata.version("transformers"))
-        description, self.opening, self.closing, self.mask = cached_frame(
-            cache_folder() / "tokenizers" / f"{name}.parquet", build
-        ).row(0)
+        description, self.opening, self.closing, self.mask = cached_for_user(f"tokenizers/{name}", build).row(0)
         self._tokenizer = Tokenizer.from_str(description)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
