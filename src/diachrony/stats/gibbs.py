@@ -118,7 +118,7 @@ def _sample_cell(
             for offset in range(size):
                 token = np.uint64(turn + offset)
                 word, document, old = words[token], documents[token], topics[token]
-                new = np.uint16(min(np.int32(draws[np.uint64(offset)]), n_topics - 1))
+                new = np.uint16(min(int(draws[np.uint64(offset)]), n_topics - 1))
                 by_word[word, old] -= learning
                 by_word[word, new] += learning
                 by_document[document, old] -= np.float32(1)
