@@ -83,12 +83,12 @@ class Shelf:
 
     def _state(self, step: Step, options: dict[str, Any], finished: Finished) -> str:
         corpus, manifest = self._corpus, self._corpus.store.manifest
-        fields = [options[name] for name in ("by", "adjust", "shuffle_by") if name in options]
+        names_a_field = any(name in options for name in ("by", "adjust", "shuffle_by"))
         return key(
             [step.verb, step.arguments, options],
             [corpus.path, corpus.identity, corpus.selection, asdict(replace(manifest, ingest={}))],
             manifest.ingest if step.verb == "info" else None,
-            corpus.documents.write_csv() if fields else None,
+            corpus.documents.write_csv() if names_a_field else None,
             shaping.versions_of(corpus, finished.patterns),
             pipelines.identity_at_hand(manifest.pipeline),
             finished.model and find_model(finished.model).identity,

@@ -42,11 +42,7 @@ def chart_script() -> str:
 
 
 def body(section: Section) -> str:
-    return (
-        templates()
-        .from_string('{% import "blocks.html" as blocks with context %}{{ blocks.show(shown) }}')
-        .render(shown=section.blocks)
-    )
+    return str(vars(templates().get_template("blocks.html").module)["show"](section.blocks))
 
 
 def report(title: str, subtitle: str, chapters: Sequence[Chapter], command: str = "") -> str:

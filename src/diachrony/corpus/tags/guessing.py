@@ -64,10 +64,8 @@ class Guesser:
 
     def _embedded(self, distinct: pl.DataFrame) -> np.ndarray:
         """A row of zeros, and then a row for each token."""
-        vectors = [
-            self._embed.predict([Doc(self._vocabulary, words=part["form"].to_list(), spaces=part["space"].to_list())])[
-                0
-            ]
-            for part in distinct.iter_slices(_TYPES_AT_ONCE)
-        ]
+        vectors = []
+        for part in distinct.iter_slices(_TYPES_AT_ONCE):
+            document = Doc(self._vocabulary, words=part["form"].to_list(), spaces=part["space"].to_list())
+            vectors += self._embed.predict([document])
         return np.concatenate([np.zeros_like(vectors[0][:1]), *vectors])

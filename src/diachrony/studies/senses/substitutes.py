@@ -32,7 +32,7 @@ def substitutes(corpus: Corpus, recipe: Recipe, groups: Sequence[Sequence[Contex
 
     The lists are empty if the model cannot fill a gap.
     """
-    name = key(recipe.model.identity, recipe.arithmetic, [[context.key for context in group] for group in groups])
+    name = key(recipe.model.identity, recipe.rounding, [[context.key for context in group] for group in groups])
     table = cached_frame(corpus.store.layer("usages", f"substitutes-{name}.parquet"), partial(_fill, recipe, groups))
     words, language = corpus.column("standard"), corpus.language
     own = {fold_word(each.text[slice(*each.spans[0])], language) for group in groups for each in group}
@@ -51,7 +51,8 @@ def _fill(recipe: Recipe, groups: Sequence[Sequence[Context]]) -> pl.DataFrame:
     rows: list[tuple[int, str, float]] = []
     subwords, filler = _language_model(recipe)
     if filler:
-        for number, scores in enumerate(executor.run_threads(partial(_chances, filler, subwords), groups)):
+        lengths = np.sqrt(np.einsum("sd,sd->s", filler.embeddings, filler.embeddings)).clip(min=1e-8)
+        for number, scores in enumerate(executor.run_threads(partial(_chances, filler, subwords, lengths), groups)):
             best = np.argsort(-scores, kind="stable")[:_CANDIDATES].tolist()
             rows += [(number, subwords.decode([each]).strip(), float(scores[each])) for each in best]
     return pl.DataFrame(rows, {"group": pl.Int64, "word": pl.String, "score": pl.Float64}, orient="row")
@@ -64,8 +65,11 @@ def _language_model(recipe: Recipe) -> tuple[Subwords, Filler | None]:
     return subwords, filler
 
 
-def _chances(filler: Filler, subwords: Subwords, group: Sequence[Context]) -> np.ndarray:
-    """The mean root of each subword's chance, so that a word counts which fits many usages fairly."""
+def _chances(filler: Filler, subwords: Subwords, lengths: np.ndarray, group: Sequence[Context]) -> np.ndarray:
+    """The mean root of each subword's chance, so that a word counts which fits many usages fairly.
+
+    `lengths` are those of the subwords' embeddings.
+    """
     batch, gaps, words, side = [], [], [], (filler.limit - 3) // 2
     for context in group:
         (start, end), text = context.spans[0], context.text
@@ -75,7 +79,6 @@ def _chances(filler: Filler, subwords: Subwords, group: Sequence[Context]) -> np
         gaps.append(np.array([1 + len(left)]))
         words.append(word)
     embeddings = filler.embeddings
-    lengths = np.sqrt(np.einsum("sd,sd->s", embeddings, embeddings)).clip(min=1e-8)
     likeness = unit_length(np.array([embeddings[word].sum(axis=0) for word in words])) @ embeddings.T / lengths
     scores = filler.scores(batch, gaps) + _LIKENESS * likeness
     for row, word in zip(scores, words, strict=True):
